@@ -1,0 +1,1 @@
+"""DecisionBox: ranked, checked findings from a data warehouse."""

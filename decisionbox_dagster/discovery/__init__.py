@@ -1,0 +1,1 @@
+"""What each asset does, as plain functions."""

@@ -1,0 +1,1 @@
+"""Search, Ask, knowledge sources and pack generation."""

@@ -1,0 +1,1 @@
+"""One-machine mode: mongod and process supervision."""

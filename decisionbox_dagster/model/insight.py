@@ -1,0 +1,55 @@
+"""A finding, as people read it."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from decisionbox_dagster.model.claim import Claim, Direction, Evidence
+
+Severity = Literal["critical", "high", "medium", "low"]
+Verdict = Literal["confirmed", "adjusted", "rejected", "error", "unverified"]
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Validation(BaseModel):
+    status: Verdict
+    verified_count: int | None = None
+    original_count: int | None = None
+    reasoning: str | None = None
+    query: str | None = None
+    # Whether rows that the search never saw took part in the check.
+    unseen_rows: bool | None = None
+    validated_at: datetime = Field(default_factory=_now)
+
+
+class Insight(BaseModel):
+    id: str = Field(default_factory=lambda: str(uuid4()))
+    analysis_area: str = ""
+    name: str
+    description: str
+    severity: Severity = "low"
+    affected_count: int = 0
+    risk_score: float = 0.0
+    confidence: float = 0.0
+    metrics: dict[str, Any] | None = None
+    indicators: list[str] | None = None
+    target_segment: str | None = None
+    source_steps: list[int] | None = None
+    validation: Validation | None = None
+    discovered_at: datetime = Field(default_factory=_now)
+    claim: Claim | None = None
+    evidence: Evidence | None = None
+    found_by: Literal["scan", "agent"] = "scan"
+    # Which way the measure should move, where the project or its pack says so.
+    good: Direction | None = None
+    # How many comparisons its p-value is charged for.
+    comparisons: float = 1.0
+
+    @property
+    def survived(self) -> bool:
+        return self.validation is None or self.validation.status != "rejected"

@@ -1,0 +1,1 @@
+"""Dagster partitions, assets, jobs, sensors and resources."""

@@ -1,0 +1,1 @@
+"""The fence, and claims compiled to SQL."""

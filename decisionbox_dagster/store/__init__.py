@@ -1,0 +1,1 @@
+"""MongoDB repositories, migrations and vectors."""

@@ -1,0 +1,1 @@
+"""The built-in domain packs: data, no logic."""

@@ -1,0 +1,1 @@
+"""Warehouses, models, embedders and secret stores."""

@@ -1,0 +1,84 @@
+"""What every warehouse offers, and the few kinds of error that callers act on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+import pyarrow as pa
+
+
+class ColumnType(StrEnum):
+    INTEGER = "integer"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    TEXT = "text"
+    DATE = "date"
+    TIMESTAMP = "timestamp"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    native_type: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table or view, as the catalogue lists it."""
+
+    dataset: str
+    name: str
+    is_view: bool = False
+    row_estimate: int | None = None
+    # Changes whenever the rows do; None where the engine cannot tell.
+    version: str | None = None
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.dataset}.{self.name}"
+
+
+@dataclass(frozen=True)
+class Rows:
+    table: pa.Table
+    truncated: bool = False
+    bytes_scanned: int = 0
+
+
+class WarehouseError(Exception):
+    """Its message is one line that a user can act on, and holds no credential."""
+
+
+class WarehouseUnavailable(WarehouseError):
+    """The source cannot be reached or read."""
+
+
+class QueryRejected(WarehouseError):
+    """The statement is at fault; running it again will not help."""
+
+
+class QueryTimedOut(WarehouseError):
+    """The statement ran past its time limit."""
+
+
+class Warehouse(Protocol):
+    """A read-only connection. Several threads may query it at once."""
+
+    @property
+    def dialect(self) -> str:
+        """The dialect's name in sqlglot."""
+
+    def list_tables(self) -> list[Table]: ...
+
+    def describe(self, tables: Sequence[Table]) -> dict[str, list[Column]]:
+        """Columns by qualified table name. A table that cannot be described is left out."""
+
+    def query(self, sql: str, *, max_rows: int, timeout: float) -> Rows: ...
+
+    def cancel(self) -> None:
+        """Stop the statements in flight."""
+
+    def close(self) -> None: ...
