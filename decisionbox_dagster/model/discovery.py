@@ -1,0 +1,55 @@
+"""The result of a run."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from decisionbox_dagster.model.ids import new_id, now
+from decisionbox_dagster.model.insight import Insight
+from decisionbox_dagster.model.recommendation import Recommendation
+
+
+class Summary(BaseModel):
+    date: datetime = Field(default_factory=now)
+    # Ends with `coverage`.
+    text: str = ""
+    # How much was tested, and what was left out.
+    coverage: str = ""
+    key_findings: list[str] | None = None
+    top_recommendations: list[str] | None = None
+    total_insights: int = 0
+    total_recommendations: int = 0
+    queries_executed: int = 0
+    errors: list[str] | None = None
+
+
+class Discovery(BaseModel):
+    id: str = Field(default_factory=new_id)
+    project_id: str
+    run_id: str = ""
+    domain: str = "general"
+    category: str = ""
+    run_type: Literal["full", "partial", "failed"] = "full"
+    areas_requested: list[str] | None = None
+    discovery_date: datetime = Field(default_factory=now)
+    total_steps: int = 0
+    duration: int = Field(default=0, description="Nanoseconds")
+    # Best first.
+    insights: list[Insight] = []
+    recommendations: list[Recommendation] = []
+    summary: Summary = Field(default_factory=Summary)
+    created_at: datetime = Field(default_factory=now)
+
+    @property
+    def findings(self) -> list[Insight]:
+        """What survived its check, apart from the notes on the data."""
+        return [each for each in self.insights if each.survived and not _is_note(each)]
+
+    @property
+    def notes(self) -> list[Insight]:
+        return [each for each in self.insights if each.survived and _is_note(each)]
+
+
+def _is_note(insight: Insight) -> bool:
+    return insight.claim is not None and insight.claim.kind == "quality"
