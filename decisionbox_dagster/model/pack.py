@@ -1,0 +1,139 @@
+"""What is known of a kind of business: its areas, prompts, outcomes and playbook."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints
+
+from decisionbox_dagster.model.claim import Kind
+from decisionbox_dagster.model.focus import OutcomeHint
+from decisionbox_dagster.model.project import AreaPrompt, Prompts
+
+Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*[a-z0-9]$", max_length=100)]
+Required = Annotated[str, StringConstraints(pattern=r"\S")]
+# Whether a finding's measure moved the wrong way, the right way, or nobody has said which is which.
+Tone = Literal["bad", "good", "neutral"]
+
+VARIABLE = re.compile(r"\{\{([A-Z_]+)\}\}")
+PLAY_VARIABLES = ("MEASURE", "SEGMENT", "DATE", "TABLE")
+
+
+def _holding(*names: str) -> AfterValidator:
+    def check(prompt: str) -> str:
+        if missing := [name for name in names if name not in VARIABLE.findall(prompt)]:
+            raise ValueError("must contain " + " and ".join(f"{{{{{n}}}}}" for n in missing))
+        return prompt
+
+    return AfterValidator(check)
+
+
+def _fillable(text: str) -> str:
+    if unknown := [name for name in VARIABLE.findall(text) if name not in PLAY_VARIABLES]:
+        raise ValueError(f"{{{{{unknown[0]}}}}} is not one of {', '.join(PLAY_VARIABLES)}")
+    return text
+
+
+PlayText = Annotated[Required, AfterValidator(_fillable)]
+
+
+class Category(BaseModel):
+    id: Required
+    name: Required
+    description: str = ""
+
+
+class Area(BaseModel):
+    id: Required
+    name: Required
+    description: str = ""
+    keywords: list[Required] = Field(min_length=1)
+    priority: int = 0
+    prompt: Annotated[str, _holding("QUERY_RESULTS")]
+    # Findings of these kinds belong here, whatever their words.
+    kinds: list[Kind] = []
+
+
+class Areas(BaseModel):
+    base: list[Area] = Field(min_length=1)
+    categories: dict[str, list[Area]] = {}
+
+
+class BasePrompts(BaseModel):
+    base_context: Annotated[str, _holding("PROFILE")]
+    exploration: Annotated[str, _holding("DATASET", "SCHEMA_INFO", "ANALYSIS_AREAS")]
+    recommendations: Annotated[str, _holding("INSIGHTS_DATA")]
+
+
+class CategoryPrompts(BaseModel):
+    exploration_context: str = ""
+
+
+class PackPrompts(BaseModel):
+    base: BasePrompts
+    categories: dict[str, CategoryPrompts] = {}
+
+
+class ProfileSchema(BaseModel):
+    base: dict[str, Any] = {}
+    categories: dict[str, dict[str, Any]] = {}
+
+
+class Play(BaseModel):
+    """What to do about a sort of finding. A condition that is left empty always holds."""
+
+    id: Required
+    kinds: list[Kind] = []
+    tones: list[Tone] = []
+    # Word stems, one of which must be in what is measured, or in what picks the segment.
+    measure: list[Required] = []
+    segment: list[Required] = []
+    title: PlayText
+    why: PlayText
+    actions: list[PlayText] = Field(min_length=1)
+
+
+class DomainPack(BaseModel):
+    slug: Slug
+    name: Required
+    description: str = ""
+    version: str = "1.0.0"
+    is_published: bool = True
+    categories: list[Category] = Field(min_length=1)
+    prompts: PackPrompts
+    analysis_areas: Areas
+    profile_schema: ProfileSchema = ProfileSchema()
+    outcomes: list[OutcomeHint] = []
+    playbook: list[Play] = []
+    author: str | None = None
+    source_url: str | None = None
+    id: str = ""
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+
+    def areas(self, category: str = "") -> list[Area]:
+        """The base areas, then the category's own."""
+        return [*self.analysis_areas.base, *self.analysis_areas.categories.get(category, [])]
+
+    def profile(self, category: str = "") -> dict[str, Any]:
+        """The JSON Schema of a project's profile."""
+        base = self.profile_schema.base
+        added = self.profile_schema.categories.get(category, {}).get("properties", {})
+        return {"type": "object", **base, "properties": base.get("properties", {}) | added}
+
+    def project_prompts(self, category: str = "") -> Prompts:
+        """The copy that a new project gets, and may then edit."""
+        base = self.prompts.base
+        context = self.prompts.categories.get(category, CategoryPrompts()).exploration_context
+        return Prompts(
+            base_context=base.base_context,
+            exploration="\n\n".join(filter(None, [base.exploration, context])),
+            recommendations=base.recommendations,
+            analysis_areas={
+                area.id: AreaPrompt(
+                    **area.model_dump(exclude={"id", "kinds"}),
+                    is_base=area in self.analysis_areas.base,
+                )
+                for area in self.areas(category)
+            },
+        )
