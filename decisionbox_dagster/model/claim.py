@@ -10,6 +10,9 @@ Kind = Literal[
 Direction = Literal["up", "down"]
 Op = Literal["=", "!=", "in", "<", "<=", ">", ">="]
 Scalar = bool | int | float | str
+Fault = Literal[
+    "missing", "placeholder", "negative", "orphan", "duplicate", "order", "stale", "class"
+]
 
 
 class Condition(BaseModel):
@@ -34,29 +37,82 @@ class Join(BaseModel):
     column: str
     table: str
     key: str
+    # What its columns are prefixed with, where the table's name is taken.
+    alias: str | None = None
 
 
 class Measure(BaseModel):
+    """Two time columns make a duration, and two amounts their product, except in a ratio."""
+
     agg: Literal["rate", "mean", "sum", "count", "distinct", "ratio"]
     columns: list[str] = []
     # What a rate counts; null counts missing values.
     value: Scalar | list[Scalar] | None = None
+    op: Op = "="
     label: str = ""
     # A share is between 0 and 1; a duration is in days.
     unit: Literal["share", "days", "amount", "count"] = "amount"
+    # A ratio is its first column over the sum of these, by default over its other columns ...
+    over: list[str] = []
+    # ... or the part of its amount that is on the rows that meet these.
+    only: list[Condition] = []
+    # SQL over one row of the table, in place of `columns`.
+    expression: str | None = None
+    # How the rows of one `grain` become one figure. By default amounts add up, and a rate
+    # counts the unit if any row does.
+    gather: Literal["count", "repeated", "came_back", "went_quiet", "reached"] | None = None
+    # The days within which to come back, or without a row to have gone quiet.
+    horizon: int | None = None
+    # A funnel's steps in order; `reached` counts `value` among those at the step before it.
+    steps: list[Scalar] = []
+    # Volumes are per calendar day, or per day on which the table has any row.
+    per: Literal["day", "active day"] = "day"
+
+    @property
+    def is_total(self) -> bool:
+        return self.agg in ("sum", "count", "distinct")
 
 
-class Claim(BaseModel):
-    kind: Kind
+class Scope(BaseModel):
+    """The units that are measured."""
+
     table: str
+    # The key that rows are first grouped by.
+    grain: str | None = None
+    # Where the rows come from, when they are grouped into the entities of `table`.
+    events: str | None = None
+    # A SELECT that stands in for the table, under the table's name.
+    source: str | None = None
+    joins: list[Join] = []
+    # Rows must meet these to count on either side.
+    where: list[Condition] = []
+    # Only rows from `since` and before `until` count, so the figures hold when rows arrive.
+    clock: str | None = None
+    since: str | None = None
+    until: str | None = None
+    # Units with one value of this column are not independent.
+    cluster: str | None = None
+    # What the units are called, in the plural.
+    noun: str = ""
+
+
+class Claim(Scope):
+    kind: Kind
     measure: Measure
     segment: list[Condition] = []
     window: Window | None = None
     direction: Direction
-    grain: str | None = None
-    # Rows must meet these to count on either side.
-    where: list[Condition] = []
-    joins: list[Join] = []
+    # A concentration among the largest of `grain`: a share of them, or from 1 up a number.
+    top: float | None = None
+    # The column by which an overall change is broken down.
+    breakdown: str | None = None
+    # What a `quality` claim is about.
+    fault: Fault | None = None
+
+    @property
+    def over_time(self) -> bool:
+        """Whether it compares one time with another."""
+        return self.window is not None and self.kind not in ("segment", "concentration")
 
 
 class Evidence(BaseModel):
@@ -66,6 +122,7 @@ class Evidence(BaseModel):
     value: float
     baseline: float | None = None
     n: int
+    # 95%, of `value`.
     interval: tuple[float, float] | None = None
     q_value: float | None = None
     explained_by: list[str] = []
@@ -74,3 +131,7 @@ class Evidence(BaseModel):
     excess: float | None = None
     days: int | None = None
     caveats: list[str] = []
+    # Of `value` less `baseline`.
+    standard_error: float | None = None
+    # The share of the rows that these figures come from; below 1 only before validation.
+    sample_share: float = 1.0

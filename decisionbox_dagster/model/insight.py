@@ -49,6 +49,8 @@ class Insight(BaseModel):
     good: Direction | None = None
     # How many comparisons its p-value is charged for.
     comparisons: float = 1.0
+    # How much its measure matters, from 0.5 to 4 for an outcome that the project names.
+    interest: float = 2.0
 
     @property
     def survived(self) -> bool:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from decisionbox_dagster.model.claim import Claim, Evidence
+from decisionbox_dagster.model.claim import Claim, Direction, Evidence
 
 
 class Lead(BaseModel):
@@ -11,6 +11,14 @@ class Lead(BaseModel):
     claim: Claim
     evidence: Evidence
     sentence: str
+    # None for a plain count, to which no test applies.
+    p_value: float | None = None
+    # The comparisons that it was the best of, over its search's weight.
+    charge: float = 1.0
+    interest: float = 1.0
+    good: Direction | None = None
+    # The share of the measure's total that the gap comes to.
+    stake: float = 0.0
 
 
 class ScanStep(BaseModel):
@@ -24,3 +32,9 @@ class ScanStep(BaseModel):
     error: str | None = None
     leads: list[Lead] = []
     comparisons: int = 0
+    # Its searches' part of the allowance for false findings.
+    weight: float = 0.0
+    # How small a gap it could have seen, in words.
+    sensitivity: str | None = None
+    # Tables that the query budget did not reach.
+    left_out: list[str] = []

@@ -24,6 +24,21 @@ class ColumnProfile(BaseModel):
     low: Scalar | None = None
     high: Scalar | None = None
     common: list[Scalar] = []
+    # No value repeats, in the whole table.
+    unique: bool = False
+    whole: bool = False
+    # Holds NaN or infinity, which count as missing.
+    not_finite: bool = False
+    # A value such as 999 that stands for "none".
+    placeholder: Scalar | None = None
+    # The columns that have one value for each of this one's.
+    fixes: list[str] = []
+    # The columns that say the same thing, or are tied to it by arithmetic.
+    tied: list[str] = []
+    # The two columns of which it is the product.
+    factors: list[str] = []
+    # For a time, the time columns that come before it on nearly every row.
+    follows: list[str] = []
 
 
 class Link(BaseModel):
@@ -42,6 +57,16 @@ class TableProfile(BaseModel):
     rows: int | None = None
     columns: list[ColumnProfile]
     links: list[Link] = []
+    # Columns whose hash picks a fair sample.
+    sample_by: list[str] = []
+    # Of the columns and the project's corrections, so that a change to either is noticed.
+    fingerprint: str = ""
+
+    def column(self, name: str) -> ColumnProfile | None:
+        return next((column for column in self.columns if column.name == name), None)
+
+    def with_role(self, *roles: Role) -> list[ColumnProfile]:
+        return [column for column in self.columns if column.role in roles]
 
     @property
     def qualified(self) -> str:
@@ -52,3 +77,8 @@ class Schema(BaseModel):
     tables: list[TableProfile]
     # Why each table that was not profiled was left out.
     skipped: dict[str, str] = {}
+
+    def table(self, name: str) -> TableProfile | None:
+        """By its qualified name, or else by its own."""
+        exact = (table for table in self.tables if table.qualified == name)
+        return next(exact, None) or next((t for t in self.tables if t.name == name), None)

@@ -1,0 +1,1 @@
+"""Claims compiled to SQL."""
