@@ -7,6 +7,7 @@ import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
+from decisionbox_dagster.sql.tenant import Tenant
 from decisionbox_providers.warehouse.base import Column, QueryRejected, Table, Warehouse
 
 MAX_ROWS = 10_000
@@ -25,7 +26,14 @@ class Result:
 
 
 class Fence:
-    def __init__(self, warehouse: Warehouse, catalogue: Mapping[Table, Sequence[Column]]) -> None:
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        catalogue: Mapping[Table, Sequence[Column]],
+        tenant: Tenant | None = None,
+    ) -> None:
+        if tenant:
+            raise Refused("This version cannot filter by tenant.")
         self._warehouse = warehouse
         self.catalogue = catalogue
         self.dialect = warehouse.dialect

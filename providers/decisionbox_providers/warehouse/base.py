@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import pyarrow as pa
 
@@ -56,12 +56,20 @@ class WarehouseUnavailable(WarehouseError):
     """The source cannot be reached or read."""
 
 
+class WarehouseMisconfigured(WarehouseUnavailable):
+    """Settings, credentials or a file are at fault; trying again will not help."""
+
+
 class QueryRejected(WarehouseError):
     """The statement is at fault; running it again will not help."""
 
 
 class QueryTimedOut(WarehouseError):
     """The statement ran past its time limit."""
+
+
+class QueryCancelled(WarehouseError):
+    """`Warehouse.cancel` stopped the statement."""
 
 
 class Warehouse(Protocol):
@@ -82,3 +90,10 @@ class Warehouse(Protocol):
         """Stop the statements in flight."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Estimating(Protocol):
+    """A warehouse that can price a statement without running it."""
+
+    def estimate_bytes(self, sql: str) -> int: ...

@@ -1,0 +1,1 @@
+"""One module for each built-in warehouse. Each imports its driver."""

@@ -1,0 +1,190 @@
+"""A DuckDB file, or data files as views, in an in-process engine that can reach nothing else."""
+
+import shutil
+import tempfile
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from decisionbox_providers.warehouse import values
+from decisionbox_providers.warehouse.base import (
+    Column,
+    QueryRejected,
+    Rows,
+    Table,
+    WarehouseMisconfigured,
+    WarehouseUnavailable,
+)
+from decisionbox_providers.warehouse.column_types import column_type
+from decisionbox_providers.warehouse.configs import DuckDBConfig
+from decisionbox_providers.warehouse.files import folder, sql
+from decisionbox_providers.warehouse.providers import Connection
+from decisionbox_providers.warehouse.running import Running
+
+_LIST = """
+SELECT schema_name, table_name, false, estimated_size FROM duckdb_tables() WHERE database_name = $1
+UNION ALL
+SELECT schema_name, view_name, true, NULL FROM duckdb_views()
+WHERE database_name = $1 AND NOT internal
+ORDER BY 1, 2
+"""
+_COLUMNS = """
+SELECT schema_name || '.' || table_name, column_name, data_type FROM duckdb_columns()
+WHERE database_name = $1 AND NOT internal ORDER BY table_oid, column_index
+"""
+
+
+class DuckDB:
+    dialect = "duckdb"
+
+    def __init__(self, connection: Connection[DuckDBConfig]) -> None:
+        source = Path(connection.config.path).expanduser().resolve()
+        if not source.exists():
+            raise WarehouseMisconfigured(f"There is no file or folder {source}.")
+        self._running = Running()
+        self._catalog = "memory"
+        self._tables: dict[str, Table] = {}
+        self._readable: list[Path] = []
+        with _reading(connection.cache_dir):
+            connection.cache_dir.mkdir(parents=True, exist_ok=True)
+            spill = Path(tempfile.mkdtemp(prefix="spill-", dir=connection.cache_dir))
+        self._remove_spill = weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
+        self._db = sql.connect(spill, connection.config.memory_limit_mb)
+        try:
+            with _reading(source):
+                self._load(source, connection)
+        except BaseException:
+            self.close()
+            raise
+        self._db.execute(
+            f"SET allowed_paths = [{', '.join(self._allowed_paths())}];"
+            "SET enable_external_access = false; SET lock_configuration = true"
+        )
+
+    def list_tables(self) -> list[Table]:
+        return list(self._tables.values())
+
+    def describe(self, tables: Sequence[Table]) -> dict[str, list[Column]]:
+        columns = defaultdict(list)
+        with self._cursor() as cursor:
+            for table, name, native in cursor.execute(_COLUMNS, [self._catalog]).fetchall():
+                columns[table].append(Column(name, column_type(native), native))
+        return {t.qualified: columns[t.qualified] for t in tables if t.qualified in columns}
+
+    def query(self, sql: str, *, max_rows: int, timeout: float) -> Rows:
+        with self._cursor() as cursor, self._running.statement(cursor.interrupt, timeout):
+            # A readable path is writable too, so DuckDB's own parser must see a lone SELECT.
+            statements = cursor.extract_statements(sql)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise QueryRejected("The connection is read-only: it runs one SELECT at a time.")
+            result = cursor.sql(statements[0])
+            json_columns = [i for i, kind in enumerate(result.types) if str(kind) == "JSON"]
+            reader = result.to_arrow_reader(min(max_rows + 1, 1_000_000))
+            batches, count = [], 0
+            for batch in reader:
+                batches.append(batch)
+                count += len(batch)
+                if count > max_rows:
+                    break
+            table = pa.Table.from_batches(batches, reader.schema).slice(0, max_rows)
+        return Rows(values.from_arrow(table, json_columns), truncated=count > max_rows)
+
+    def cancel(self) -> None:
+        self._running.cancel()
+
+    def close(self) -> None:
+        self._db.close()
+        self._remove_spill()
+
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            with self._db.cursor() as cursor:
+                cursor.execute(f"USE {sql.name(self._catalog)}")
+                yield cursor
+        except (duckdb.IOException, duckdb.ConnectionException, duckdb.FatalException) as error:
+            raise WarehouseUnavailable(sql.reason(error)) from None
+        # An error in the middle of a result comes from Arrow's reader, as an OSError.
+        except (duckdb.Error, pa.ArrowException, OSError) as error:
+            raise QueryRejected(sql.reason(error)) from None
+
+    def _load(self, source: Path, connection: Connection[DuckDBConfig]) -> None:
+        for path, kind in folder.data_files(source):
+            with _reading(path):
+                if kind != "duckdb":
+                    for table in folder.tables_of(
+                        path, kind, connection.config, connection.cache_dir
+                    ):
+                        self._add_parquet(table, path)
+                    continue
+                catalog, tables = self._attach(path)
+                if path == source:
+                    self._catalog = catalog
+                    wanted = {dataset.lower() for dataset in connection.datasets}
+                    self._tables = {
+                        t.qualified: t for t in tables if not wanted or t.dataset.lower() in wanted
+                    }
+                    return
+                for attached in tables:
+                    target = ".".join(map(sql.name, (catalog, attached.dataset, attached.name)))
+                    self._add_view(attached, target, path)
+
+    def _attach(self, path: Path) -> tuple[str, list[Table]]:
+        # Views that dbt writes name their database, so it keeps its name where that is possible.
+        catalog = spare = f"source_{len(self._readable)}"
+        self._readable.append(path)
+        self._db.execute(f"ATTACH {sql.text(path)} AS {spare} (TYPE duckdb, READ_ONLY)")
+        taken = self._db.execute(
+            "SELECT unnest([lower(schema_name), lower(database_name)]) FROM duckdb_schemas()"
+        ).fetchall()
+        if (path.stem.lower(),) not in taken:
+            catalog = path.stem
+            self._db.execute(f"ALTER DATABASE {spare} SET ALIAS TO {sql.name(catalog)}")
+        version = folder.version_of([path, Path(f"{path}.wal")])
+        listed = self._db.execute(_LIST, [catalog]).fetchall()
+        return catalog, [
+            Table(schema, name, view, rows, version) for schema, name, view, rows in listed
+        ]
+
+    def _add_parquet(self, table: folder.FileTable, origin: Path) -> None:
+        self._readable += table.parts
+        parts = f"[{', '.join(map(sql.file, table.parts))}]"
+        hive = origin.is_dir() and table.parts[0].parent != origin
+        rows = f"read_parquet({parts}, union_by_name = true, hive_partitioning = {hive})"
+        [(count,)] = self._db.execute(
+            f"SELECT sum(num_rows) FROM parquet_file_metadata({parts})"
+        ).fetchall()
+        self._add_view(Table("main", table.name, False, count, table.version), rows, origin)
+
+    def _add_view(self, table: Table, rows: str, origin: Path) -> None:
+        names = (table.name, f"{folder.stem(origin)}_{table.name}", f"{origin.name}_{table.name}")
+        if table.name == folder.stem(origin):
+            names = (table.name, origin.name.replace(".", "_"), origin.name)
+        name = next((name for name in names if name.lower() not in self._tables), None)
+        if name is None:
+            raise WarehouseMisconfigured(f"Several files give a table {table.name}. Rename one.")
+        self._db.execute(f"CREATE VIEW {sql.name(name)} AS FROM {rows}")
+        self._tables[name.lower()] = replace(table, dataset="main", name=name)
+
+    def _allowed_paths(self) -> set[str]:
+        return {form for path in self._readable for form in (sql.text(path), sql.file(path))}
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WarehouseMisconfigured(f"Cannot read {path}: {error.strerror or error}.") from None
+    except duckdb.Error as error:
+        if "lock" in str(error).lower().split():
+            raise WarehouseUnavailable(
+                f"{path.name} is open for writing in another program. Close it there first."
+            ) from None
+        raise WarehouseMisconfigured(f"Cannot read {path.name}: {sql.reason(error)}") from None

@@ -1,0 +1,1 @@
+"""Reads data files, as people really save them, into typed Parquet."""

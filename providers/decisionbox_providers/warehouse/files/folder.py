@@ -1,0 +1,132 @@
+"""Finds the data files of a source and gives each table a name and Parquet files to read."""
+
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from decisionbox_providers.warehouse.base import WarehouseMisconfigured
+from decisionbox_providers.warehouse.configs import DuckDBConfig
+
+log = logging.getLogger(__name__)
+
+# Raise it when a file would be read differently, so that older conversions are made again.
+READER_VERSION = 0
+
+KINDS = {
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "delimited"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "json"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook"),
+    **dict.fromkeys([".duckdb", ".ddb"], "duckdb"),
+    **dict.fromkeys([".sqlite", ".sqlite3"], "sqlite"),
+}
+# In a folder these are more often notes than data.
+KINDS_WHEN_NAMED = {".txt": "delimited", ".json": "json"}
+
+
+@dataclass(frozen=True)
+class FileTable:
+    name: str
+    parts: tuple[Path, ...]
+    version: str
+
+
+def kind_of(path: Path) -> str | None:
+    """Databases are known by their first bytes, as both kinds are often called `.db`."""
+    with path.open("rb") as file:
+        start = file.read(16)
+    if start[8:12] == b"DUCK" and b"\0" in start:
+        return "duckdb"
+    if start == b"SQLite format 3\0":
+        return "sqlite"
+    return (KINDS | KINDS_WHEN_NAMED).get(_suffix(path))
+
+
+def data_files(source: Path) -> list[tuple[Path, str]]:
+    """Each file with its kind. A subfolder of Parquet parts counts as one file."""
+    if source.is_file():
+        if kind := kind_of(source):
+            return [(source, kind)]
+        raise WarehouseMisconfigured(
+            f"{source.name} is not a CSV, TSV, Parquet, JSON Lines, Excel, DuckDB or SQLite file."
+        )
+    found = []
+    for path in sorted(source.iterdir()):
+        if path.name.startswith((".", "~$")):
+            continue
+        if path.is_dir() and _parts(path):
+            found.append((path, "parquet"))
+        elif path.is_file() and _suffix(path) in {*KINDS, ".db"} and (kind := kind_of(path)):
+            found.append((path, kind))
+    if not found:
+        raise WarehouseMisconfigured(f"There are no data files in {source}.")
+    return found
+
+
+def tables_of(path: Path, kind: str, config: DuckDBConfig, cache_dir: Path) -> list[FileTable]:
+    """Parquet is read in place. Other files are converted once, and again when they change."""
+    if kind == "parquet":
+        parts = _parts(path) if path.is_dir() else [path]
+        return [FileTable(stem(path), tuple(parts), version_of(parts))]
+
+    options = (READER_VERSION, config.date_order, config.decimal, config.encoding)
+    version = _digest(version_of([path, Path(f"{path}-wal")]), options)
+    home = cache_dir / "files" / _digest(path, options)
+    home.mkdir(parents=True, exist_ok=True, mode=0o700)
+    manifest = home / version / "tables.json"
+    with FileLock(home.with_suffix(".lock")):
+        if not manifest.exists():
+            from decisionbox_providers.warehouse.files.convert import convert
+
+            for outdated in home.iterdir():
+                shutil.rmtree(outdated)
+            manifest.parent.mkdir()
+            draft = manifest.with_suffix(".draft")
+            draft.write_text(json.dumps(convert(path, kind, config, manifest.parent)))
+            draft.rename(manifest)
+        converted = json.loads(manifest.read_text())
+    for note in (note for table in converted for note in table["notes"]):
+        log.warning("%s: %s", path.name, note)
+    return [
+        FileTable(table["name"] or stem(path), (manifest.parent / table["file"],), version)
+        for table in converted
+    ]
+
+
+def stem(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def version_of(paths: Iterable[Path]) -> str:
+    stats = [(path.name, path.stat()) for path in paths if path.exists()]
+    return _digest([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats])
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).suffix.lower()
+
+
+def _parts(folder: Path) -> list[Path]:
+    """The Parquet files of a folder that Spark, Hive or Arrow wrote as one table."""
+    if (folder / "_delta_log").exists():
+        raise WarehouseMisconfigured(
+            f"{folder.name} is a Delta table, whose files include deleted rows. Export it first."
+        )
+    partitions = [each for each in folder.glob("*=*") if each.is_dir()]
+    parts = [
+        *folder.glob("*.parquet"),
+        *(p for each in partitions for p in each.rglob("*.parquet")),
+    ]
+    parts = sorted(part for part in parts if not part.name.startswith((".", "_")))
+    numbered = all(any(character.isdigit() for character in part.stem) for part in parts)
+    return parts if partitions or numbered else []
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
