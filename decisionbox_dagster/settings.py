@@ -1,7 +1,7 @@
 """Configuration from the environment. docs/configuration.md lists every variable."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import platformdirs
 from pydantic import Field, SecretStr, field_validator
@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     )
     mongodb_uri: SecretStr | None = None
     mongodb_db: str = "decisionbox"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("*", mode="before")
     @classmethod
@@ -34,6 +35,11 @@ class Settings(BaseSettings):
             return path.read_text(encoding="utf-8-sig").strip()
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror}") from None
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_spelling(cls, level: str) -> str:
+        return "warning" if level.lower() == "warn" else level.lower()
 
     @field_validator("decisionbox_home", "decisionbox_cache")
     @classmethod

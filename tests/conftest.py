@@ -68,3 +68,40 @@ def database(mongodb_uri, monkeypatch):
     with MongoClient(mongodb_uri, tz_aware=True) as client:
         yield client[name]
         client.drop_database(name)
+
+
+@pytest.fixture
+def services(database, mongodb_uri):
+    """The store and the secrets on `database`, as a worker has them."""
+    from decisionbox_dagster.discovery.services import connect
+    from decisionbox_dagster.settings import Settings
+
+    with connect(Settings(), mongodb_uri) as opened:
+        yield opened
+
+
+@pytest.fixture
+def store(services):
+    return services.store
+
+
+@pytest.fixture
+def instance(home):
+    """The Dagster instance that the command line uses on `home`."""
+    from decisionbox_dagster.local.instance import open_instance
+
+    with open_instance(home) as opened:
+        yield opened
+
+
+@pytest.fixture
+def hooks():
+    """The hooks module. What the test registers is gone after it."""
+    from decisionbox_dagster import hooks
+
+    hooks.load_plugins()
+    before = [set(registry) for registry in hooks.HOOKS]
+    yield hooks
+    for registry, names in zip(hooks.HOOKS, before, strict=True):
+        for name in set(registry) - names:
+            registry.unregister(name)

@@ -23,6 +23,7 @@ from decisionbox_dagster.local import programs
 from decisionbox_dagster.model.errors import UserError
 
 START_SECONDS = 120
+STOP_SECONDS = 30
 # A socket's path holds 104 bytes on macOS, and 108 on Linux.
 _LONGEST_SOCKET_PATH = 100
 # mongod opens only the files of its own series, so an upgrade must never change it unasked.
@@ -102,6 +103,22 @@ class LocalMongod:
         finally:
             os.close(server_lock)
 
+    def wait_if_unused(self) -> None:
+        """After `release`: if no other command uses the server, wait until it has shut down."""
+        deadline = time.monotonic() + STOP_SECONDS
+        while not self._is_free("server.lock", fcntl.LOCK_SH) and time.monotonic() < deadline:
+            # Users share this lock, and a keeper that is stopping holds it alone.
+            if not self._is_free("users.lock") and self._is_free("users.lock", fcntl.LOCK_SH):
+                return
+            time.sleep(0.02)
+
+    def _is_free(self, name: str, kind: int = fcntl.LOCK_EX) -> bool:
+        descriptor = self._open_lock(name)
+        try:
+            return _try_lock(descriptor, kind)
+        finally:
+            os.close(descriptor)
+
     def _open_lock(self, name: str) -> int:
         return os.open(self._folder / name, os.O_RDWR | os.O_CREAT, 0o600)
 
@@ -151,9 +168,9 @@ def _socket_path(folder: Path) -> Path:
     return private / f"{hashlib.sha256(bytes(folder)).hexdigest()[:16]}.sock"
 
 
-def _try_lock(descriptor: int) -> bool:
+def _try_lock(descriptor: int, kind: int = fcntl.LOCK_EX) -> bool:
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -1,7 +1,8 @@
 """The result of a run."""
 
+import json
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -44,11 +45,37 @@ class Discovery(BaseModel):
     @property
     def findings(self) -> list[Insight]:
         """What survived its check, apart from the notes on the data."""
-        return [each for each in self.insights if each.survived and not _is_note(each)]
+        return [each for each in self._standing if not _is_note(each)]
 
     @property
     def notes(self) -> list[Insight]:
-        return [each for each in self.insights if each.survived and _is_note(each)]
+        return [each for each in self._standing if _is_note(each)]
+
+    @property
+    def resolved(self) -> list[Insight]:
+        """Earlier findings that this run found to be over."""
+        return [each for each in self.insights if each.resolved]
+
+    @property
+    def _standing(self) -> list[Insight]:
+        return [each for each in self.insights if each.survived and not each.resolved]
+
+    def public(self) -> dict[str, Any]:
+        """As JSON for clients: optional fields are left out when empty."""
+        shown: dict[str, Any] = json.loads(self.model_dump_json(exclude_none=True))
+        shown.setdefault("areas_requested", None)
+        shown["summary"] = {"key_findings": None, "top_recommendations": None, **shown["summary"]}
+        # In a claim and its evidence, null has a meaning.
+        for insight, row in zip(self.insights, shown["insights"], strict=True):
+            for name, part in (("claim", insight.claim), ("evidence", insight.evidence)):
+                if part is not None:
+                    row[name] = json.loads(part.model_dump_json())
+        return shown
+
+
+def is_checked(insight: Insight) -> bool:
+    """Whether the warehouse bore it out."""
+    return insight.validation is not None and insight.validation.status in ("confirmed", "adjusted")
 
 
 def _is_note(insight: Insight) -> bool:

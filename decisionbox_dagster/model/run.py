@@ -19,10 +19,19 @@ Phase = Literal[
     "embed_index",
     "complete",
 ]
+# Those that are an asset each.
+PHASES: tuple[Phase, ...] = (
+    "schema_discovery",
+    "exploration",
+    "analysis",
+    "validation",
+    "recommendations",
+)
 Trigger = Literal["command", "api", "schedule", "sensor", "dagster"]
 
 # A project has at most one run with one of these.
 ACTIVE: tuple[RunStatus, ...] = ("pending", "running")
+ENDED: tuple[RunStatus, ...] = ("completed", "failed", "cancelled")
 
 
 class RunOptions(BaseModel):
@@ -65,6 +74,7 @@ class DiscoveryRun(BaseModel):
     trigger: Trigger = "command"
     # The project's scope at the start. Stored steps are of no use under another.
     scope: str = ""
+    phases_done: int = 0
     attempt: int = 1
     automatic_resumes: int = 0
     worker: Worker | None = None

@@ -1,0 +1,3 @@
+from decisionbox_dagster.cli.main import main
+
+main()

@@ -1,0 +1,59 @@
+"""The `decisionbox` command. A command imports what it needs only when it runs."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+
+import click
+
+from decisionbox_dagster.cli.discover import demo, discover
+from decisionbox_dagster.cli.query import sql
+from decisionbox_dagster.cli.terminal import plain, tell
+
+INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="decisionbox-dagster")
+def decisionbox() -> None:
+    """Look through a data warehouse unprompted, and get ranked, checked findings and actions."""
+
+
+decisionbox.add_command(discover)
+decisionbox.add_command(demo)
+decisionbox.add_command(sql)
+
+
+def main() -> None:
+    # Imports make millions of objects that live for good; looking through them often is slow.
+    gc.set_threshold(100_000, 20, 20)
+    # `kill` and `timeout` end a run as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = _run()
+    # Spares the interpreter a last collection.
+    gc.freeze()
+    sys.exit(status)
+
+
+def _run() -> int:
+    try:
+        return decisionbox.main(standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        tell("Cancelled.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has had enough. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        from decisionbox_dagster.discovery.failures import explain
+
+        logging.getLogger(__name__).debug("The command failed.", exc_info=True)
+        tell(f"Error: {plain(explain(error))}")
+        return 1

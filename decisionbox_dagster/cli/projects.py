@@ -1,0 +1,111 @@
+"""From what a user types to a project."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from decisionbox_dagster.cli.options import Choices
+from decisionbox_dagster.discovery.access import connect_warehouse
+from decisionbox_dagster.discovery.lifecycle import is_abandoned
+from decisionbox_dagster.discovery.services import WAREHOUSE_CREDENTIALS, Services
+from decisionbox_dagster.knowledge.packs.library import load_pack
+from decisionbox_dagster.model.errors import UserError, first_problem, one_line
+from decisionbox_dagster.model.focus import Focus
+from decisionbox_dagster.model.project import Project, digest
+from decisionbox_dagster.sql.connect import config_of
+from decisionbox_dagster.store.connection import Store
+from decisionbox_dagster.store.runs import AlreadyRunning
+from decisionbox_providers.warehouse import Source, check_connection, parse_source
+
+MAX_FOCUS_BYTES = 1_000_000
+
+
+def project_for(services: Services, choices: Choices) -> Project:
+    """Find or make the project, and keep the choices on it. Bad input changes nothing."""
+    store = services.store
+    source = parse_source(choices.source)
+    if source is None:
+        project = named_project(store, choices)
+    else:
+        project = describe_source(source, choices)
+        project = store.projects.of_source(project.source_key or "") or project
+
+    changes = _pack_changes(store, project, choices.pack) if choices.pack else {}
+    if choices.focus:
+        changes["focus"] = read_focus(choices.focus)
+    for run in store.runs.active(project.id):
+        if not is_abandoned(run):
+            raise AlreadyRunning(run)
+    if source and source.credentials:
+        # A mistyped password must not replace a good one.
+        with closing(connect_warehouse(project, source.credentials)) as trial:
+            check_connection(trial)
+
+    if store.projects.get(project.id) is None:
+        project = store.projects.add(project)
+    if source and source.credentials:
+        services.secrets.set(project.id, WAREHOUSE_CREDENTIALS, source.credentials)
+    return (changes and store.projects.update(project.id, **changes)) or project
+
+
+def describe_source(source: Source, choices: Choices) -> Project:
+    """Not yet stored. Each tenant of a source is a project of its own, with its own history."""
+    field, value = choices.tenant or (None, None)
+    warehouse = config_of(source)
+    warehouse.filter_field, warehouse.filter_value = field, value
+    name = choices.name or source.name
+    return Project(
+        name=f"{name} ({field}={value})" if field else name,
+        warehouse=warehouse,
+        source_key=digest([source.provider, source.config, source.datasets, field, value]),
+    )
+
+
+def named_project(store: Store, choices: Choices) -> Project:
+    project = store.projects.find(choices.source)
+    if project is None:
+        # A mistyped URL, or a driver's own connection string, may hold a password.
+        secret = any(mark in choices.source for mark in "@=")
+        raise UserError(
+            f"{'SOURCE' if secret else repr(choices.source)} is not a file, a folder, "
+            "a URL (scheme://user:password@host/database) or a project."
+        )
+    if choices.tenant not in (
+        None,
+        (project.warehouse.filter_field, project.warehouse.filter_value),
+    ):
+        raise UserError("--filter cannot change a project. Give it with the file or the URL.")
+    return project
+
+
+def read_focus(path: Path) -> Focus:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FOCUS_BYTES + 1)
+        if len(content) > MAX_FOCUS_BYTES:
+            raise UserError(f"{path} is over {MAX_FOCUS_BYTES:,} bytes.")
+        if path.suffix.lower() == ".json":
+            return Focus.model_validate(json.loads(content))
+        return Focus.model_validate(yaml.safe_load(content) or {})
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {first_problem(error)}.") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not YAML or JSON in UTF-8: {one_line(error)}") from None
+
+
+def _pack_changes(store: Store, project: Project, choice: str) -> dict[str, Any]:
+    slug, _, category = choice.partition(":")
+    known = [each.id for each in load_pack(store, slug).categories]
+    if category and category not in known:
+        raise UserError(f"{slug} has no category {category}. Choose from: {', '.join(known)}.")
+    if slug == project.domain and category in ("", project.category):
+        return {}
+    if project.prompts:
+        raise UserError(f"{project.name} has its own prompts from {project.domain}, so it stays.")
+    return {"domain": slug, "category": category}

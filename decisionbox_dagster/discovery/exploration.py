@@ -1,0 +1,83 @@
+"""The second phase: search the data. Each step is stored as it ends, and is a checkpoint."""
+
+from decisionbox_dagster.discovery.attempt import Attempt, phase
+from decisionbox_dagster.discovery.schema_index import schema_in_scope
+from decisionbox_dagster.knowledge.packs.library import outcome_hints
+from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.model.logs import ExplorationStep
+from decisionbox_dagster.model.project import Project, digest
+from decisionbox_dagster.model.scan import ScanStep
+from decisionbox_dagster.model.schema import Schema
+from decisionbox_dagster.reports.figures import counted
+from decisionbox_dagster.scan.search import scan
+
+
+@phase("exploration")
+def explore(attempt: Attempt) -> dict[str, int]:
+    attempt.report("exploration", "Starting the scan", 15)
+    schema = schema_in_scope(attempt)
+    version = _data_version(attempt.project, schema)
+    stored = attempt.store.exploration_steps
+    stored.drop_outdated(attempt.discovery_id, version)
+    steps = [step for step in stored.of(attempt.discovery_id) if step.scan]
+    reused = len(steps)
+    if steps:
+        # The worker may have died between a checkpoint and its line in the feed.
+        _announce(attempt, steps[-1])
+
+    done = {step.key for step in steps}
+    for found in scan(
+        attempt.fence, schema, attempt.project.focus, outcome_hints(attempt.pack), done
+    ):
+        # The number of steps is not known ahead, so progress only nears the phase's end.
+        attempt.report("exploration", found.purpose, 15 + 45 * len(steps) // (len(steps) + 10))
+        steps.append(stored.add(_checkpoint(attempt, found, version)))
+        _announce(attempt, steps[-1])
+
+    errors = [step.error for step in steps if step.error]
+    if errors and len(errors) == len(steps):
+        raise UserError(f"Every step of the scan failed. The first: {errors[0]}")
+    leads = sum(len(step.scan.leads) for step in steps if step.scan)
+    attempt.report("exploration", f"{counted(len(steps), 'step')}, {counted(leads, 'lead')}", 60)
+    return {"steps": len(steps), "reused_steps": reused, "failed": len(errors), "leads": leads}
+
+
+def scan_steps(attempt: Attempt) -> dict[int, ScanStep]:
+    """By step number."""
+    stored = attempt.store.exploration_steps.of(attempt.discovery_id)
+    return {step.step: step.scan for step in stored if step.scan}
+
+
+def _data_version(project: Project, schema: Schema) -> str:
+    tables = sorted((table.qualified, table.version, table.rows) for table in schema.tables)
+    return digest([project.scope, project.domain, tables])
+
+
+def _checkpoint(attempt: Attempt, found: ScanStep, version: str) -> ExplorationStep:
+    error = found.error and attempt.redact(found.error)
+    return ExplorationStep(
+        **attempt.ids,
+        key=found.key,
+        thinking=found.purpose,
+        query_purpose=found.purpose,
+        query=found.query,
+        row_count=found.row_count,
+        execution_time_ms=found.duration_ms,
+        error=error,
+        scan=found.model_copy(update={"error": error}),
+        data_version=version,
+    )
+
+
+def _announce(attempt: Attempt, step: ExplorationStep) -> None:
+    kind = "error" if step.error else "query"
+    attempt.say(
+        f"{kind}:{step.key}",
+        kind,
+        step.query_purpose or "",
+        step_num=step.step,
+        query=step.query,
+        row_count=step.row_count,
+        query_time_ms=step.execution_time_ms,
+        error=step.error,
+    )

@@ -1,0 +1,115 @@
+"""What the assets are handed. No resource has Dagster config, so no credential is in an event."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, closing, suppress
+from typing import TypeVar
+
+import dagster as dg
+
+from decisionbox_dagster.discovery.attempt import Attempt, Listener, Stopped
+from decisionbox_dagster.discovery.failures import explain
+from decisionbox_dagster.discovery.lifecycle import cancel_run, fail_run, this_process
+from decisionbox_dagster.discovery.services import Services
+from decisionbox_dagster.orchestration.partitions import ATTEMPT_TAG
+from decisionbox_dagster.store.connection import StoreError
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+OpenServices = Callable[[], AbstractContextManager[Services]]
+
+# How long an interrupted phase gets to notice.
+_WIND_DOWN_SECONDS = 5
+
+
+class RunWorker:
+    """Runs phases on the attempt that this process holds, and records how they end."""
+
+    def __init__(self, services: Services, listener: Listener | None) -> None:
+        self._services = services
+        self._listener = listener
+        self._attempt: Attempt | None = None
+
+    def perform(self, context: dg.AssetExecutionContext, phase: Callable[[Attempt], T]) -> T:
+        attempt = self._attempt = self._attempt or self._begin(context)
+        try:
+            return _interruptible(phase, attempt)
+        except Stopped:
+            failure = dg.Failure("The run was cancelled, paused or taken over.")
+        except Exception as error:
+            message = attempt.redact(explain(error))
+            trace = attempt.redact(traceback.format_exc())
+            log.debug(trace)
+            # With the store down the run stays active, and is resumed.
+            with suppress(StoreError):
+                fail_run(attempt.store, attempt.run, message)
+            failure = dg.Failure(message, metadata={"traceback": trace})
+        except BaseException:
+            # Any other signal, such as a pod's eviction, leaves the run to be resumed.
+            ours = context.instance.get_run_by_id(context.run.run_id)
+            if ours and ours.status == dg.DagsterRunStatus.CANCELING:
+                cancel_run(attempt.store, attempt.run)
+            raise
+        # Raised out here: Dagster stores an exception's context, which is not redacted.
+        raise failure
+
+    def fail(self, reason: str) -> None:
+        if self._attempt:
+            fail_run(self._attempt.store, self._attempt.run, reason)
+
+    def close(self) -> None:
+        if self._attempt:
+            self._attempt.close()
+
+    def _begin(self, context: dg.AssetExecutionContext) -> Attempt:
+        run = self._services.store.runs.get(context.partition_key)
+        if run is None:
+            raise dg.Failure(f"There is no run {context.partition_key}.")
+        run.attempt = int(context.run.tags.get(ATTEMPT_TAG, run.attempt))
+        return Attempt.begin(self._services, run, this_process(context.run.run_id), self._listener)
+
+
+def _interruptible(phase: Callable[[Attempt], T], attempt: Attempt) -> T:
+    """Work in a thread: in a driver, a signal would be late, or be taken for a query's error."""
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(phase(attempt))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=work, daemon=True)
+    try:
+        thread.start()
+        while not outcome.done():
+            # In short waits, since the signal may be delivered to another thread.
+            thread.join(0.2)
+    except BaseException:
+        attempt.stop()
+        with suppress(TimeoutError):
+            outcome.exception(_WIND_DOWN_SECONDS)
+        raise
+    return outcome.result()
+
+
+def bind_resources(
+    open_services: OpenServices, listener: Listener | None = None
+) -> dict[str, dg.ResourceDefinition]:
+    """`decisionbox` is a `Services`, and `run_worker` a `RunWorker`."""
+
+    @dg.resource(description="The settings, MongoDB and the secret store.")
+    def decisionbox() -> Iterator[Services]:
+        with open_services() as services:
+            yield services
+
+    @dg.resource(required_resource_keys={"decisionbox"}, description="Holds a run's attempt.")
+    def run_worker(context: dg.InitResourceContext) -> Iterator[RunWorker]:
+        with closing(RunWorker(context.resources.decisionbox, listener)) as worker:
+            yield worker
+
+    return {"decisionbox": decisionbox, "run_worker": run_worker}

@@ -1,0 +1,60 @@
+"""Projects."""
+
+from typing import Any
+
+from pymongo import ReturnDocument
+from pymongo.errors import DuplicateKeyError
+
+from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.model.ids import now
+from decisionbox_dagster.model.project import Project
+from decisionbox_dagster.store.documents import (
+    Database,
+    from_document,
+    from_optional,
+    to_document,
+    to_fields,
+)
+
+
+class Projects:
+    def __init__(self, database: Database) -> None:
+        self._rows = database.projects
+
+    def add(self, project: Project) -> Project:
+        """Store `project`, unless one has its `source_key` already: then return that one."""
+        try:
+            self._rows.insert_one(to_document(project))
+        except DuplicateKeyError:
+            if project.source_key and (existing := self.of_source(project.source_key)):
+                return existing
+            raise
+        return project
+
+    def get(self, project_id: str) -> Project | None:
+        return from_optional(Project, self._rows.find_one({"_id": project_id}))
+
+    def of_source(self, source_key: str) -> Project | None:
+        return from_optional(Project, self._rows.find_one({"source_key": source_key}))
+
+    def find(self, id_or_name: str) -> Project | None:
+        if project := self.get(id_or_name):
+            return project
+        named = list(self._rows.find({"name": id_or_name}).sort("_id").limit(10))
+        if len(named) > 1:
+            ids = ", ".join(row["_id"] for row in named)
+            raise UserError(f"Several projects are named {id_or_name}. Give an id: {ids}.")
+        return from_document(Project, named[0]) if named else None
+
+    def page(self, limit: int = 50, offset: int = 0) -> list[Project]:
+        rows = self._rows.find().sort("_id", -1).skip(offset).limit(limit)
+        return [from_document(Project, row) for row in rows]
+
+    def update(self, project_id: str, **fields: Any) -> Project | None:
+        """Change these fields alone, so that a run and an editor never undo each other."""
+        row = self._rows.find_one_and_update(
+            {"_id": project_id},
+            {"$set": {**to_fields(fields), "updated_at": now()}},
+            return_document=ReturnDocument.AFTER,
+        )
+        return from_optional(Project, row)
