@@ -7,6 +7,7 @@ from uuid import uuid4
 from pydantic import BaseModel, Field
 
 from decisionbox_dagster.model.claim import Claim, Direction, Evidence
+from decisionbox_dagster.model.history import History
 
 Severity = Literal["critical", "high", "medium", "low"]
 Verdict = Literal["confirmed", "adjusted", "rejected", "error", "unverified"]
@@ -51,6 +52,16 @@ class Insight(BaseModel):
     comparisons: float = 1.0
     # How much its measure matters, from 0.5 to 4 for an outcome that the project names.
     interest: float = 2.0
+    history: History | None = None
+
+    @property
+    def checked(self) -> bool:
+        """Its figures were measured again in the warehouse, and held."""
+        return self.validation is not None and self.validation.status in ("confirmed", "adjusted")
+
+    @property
+    def resolved(self) -> bool:
+        return self.history is not None and self.history.status == "resolved"
 
     @property
     def survived(self) -> bool:

@@ -52,6 +52,8 @@ class Area(BaseModel):
     prompt: Annotated[str, _holding("QUERY_RESULTS")]
     # Findings of these kinds belong here, whatever their words.
     kinds: list[Kind] = []
+    # Takes the findings that no area's keywords fit.
+    is_default: bool = False
 
 
 class Areas(BaseModel):
@@ -91,6 +93,12 @@ class Play(BaseModel):
     title: PlayText
     why: PlayText
     actions: list[PlayText] = Field(min_length=1)
+    # What a rate counts, in the plural: "returns".
+    events: str = "cases"
+    # False where nobody could close the gap, so that no saving is promised.
+    controllable: bool = True
+    # Whether an average's gap can be totalled over rows: money can, a rating cannot.
+    adds_up: bool = False
 
 
 class DomainPack(BaseModel):
@@ -131,7 +139,8 @@ class DomainPack(BaseModel):
             recommendations=base.recommendations,
             analysis_areas={
                 area.id: AreaPrompt(
-                    **area.model_dump(exclude={"id", "kinds"}),
+                    **area.model_dump(include={"name", "description", "keywords", "priority"}),
+                    prompt=area.prompt,
                     is_base=area in self.analysis_areas.base,
                 )
                 for area in self.areas(category)

@@ -1,0 +1,1 @@
+"""From checked findings to areas, actions and a summary, with no model."""

@@ -1,0 +1,98 @@
+"""Recommendations from a pack's playbook."""
+
+from collections.abc import Hashable, Sequence
+from uuid import NAMESPACE_OID, uuid5
+
+from decisionbox_dagster.discovery.playbook.impact import impact
+from decisionbox_dagster.discovery.playbook.subject import (
+    measure_text,
+    segment_text,
+    table_text,
+    tone,
+)
+from decisionbox_dagster.knowledge.packs.library import built_in_pack, with_general
+from decisionbox_dagster.model.insight import Insight
+from decisionbox_dagster.model.pack import VARIABLE, DomainPack, Play
+from decisionbox_dagster.model.recommendation import Recommendation
+from decisionbox_dagster.model.words import mentions
+
+# More than a team would take up between two runs.
+MAX_RECOMMENDATIONS = 12
+_PRIORITY = {"critical": 1, "high": 2, "medium": 3, "low": 4}
+
+
+def recommend(insights: Sequence[Insight], pack: DomainPack) -> list[Recommendation]:
+    """Most urgent first, from insights that are ranked best first."""
+    # The installed general pack ends with a play that fits anything; an edited one may not.
+    packs = [*with_general(pack), built_in_pack("general")]
+    plays = [play for each in packs for play in each.playbook]
+    groups: dict[Hashable, tuple[Play, list[Insight]]] = {}
+    for insight in insights:
+        if _calls_for_action(insight):
+            play = next(play for play in plays if _fits(play, insight))
+            groups.setdefault((play.id, _pattern(insight)), (play, []))[1].append(insight)
+    made = [_recommendation(play, group) for play, group in groups.values()]
+    return sorted(made, key=lambda each: each.priority)[:MAX_RECOMMENDATIONS]
+
+
+def _calls_for_action(insight: Insight) -> bool:
+    check_failed = insight.validation is not None and insight.validation.status == "error"
+    return insight.survived and not insight.resolved and not check_failed
+
+
+def _fits(play: Play, insight: Insight) -> bool:
+    kind = insight.claim.kind if insight.claim else None
+    return (
+        (not play.kinds or kind in play.kinds)
+        and (not play.tones or tone(insight) in play.tones)
+        and (not play.measure or mentions(measure_text(insight), play.measure))
+        and (not play.segment or mentions(segment_text(insight), play.segment))
+    )
+
+
+def _pattern(insight: Insight) -> Hashable:
+    """Two regions with the same trouble share one action."""
+    claim = insight.claim
+    if claim is None:
+        return insight.id
+    columns = tuple(condition.column for condition in claim.segment)
+    return claim.table, measure_text(insight), columns, claim.window and claim.window.start
+
+
+def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
+    first, others = group[0], group[1:]
+    variables = _variables(first)
+
+    def fill(text: str) -> str:
+        filled = VARIABLE.sub(lambda found: variables[found[1]], text)
+        return filled[0].upper() + filled[1:]
+
+    description = [f"{first.name.rstrip('.')}.", fill(play.why)]
+    if also := [each.target_segment for each in others if each.target_segment]:
+        description.append(f"The same shows for: {'; '.join(also)}.")
+    return Recommendation(
+        # The same on every attempt of a run.
+        id=str(uuid5(NAMESPACE_OID, first.id)),
+        category=first.analysis_area,
+        title=fill(play.title),
+        description=" ".join(description),
+        priority=_PRIORITY[first.severity] + (tone(first) != "bad"),
+        target_segment=variables["SEGMENT"],
+        segment_size=first.affected_count,
+        expected_impact=impact(first, play),
+        actions=[fill(action) for action in play.actions],
+        related_insight_ids=[each.id for each in group],
+        confidence=first.confidence,
+    )
+
+
+def _variables(insight: Insight) -> dict[str, str]:
+    claim = insight.claim
+    table = table_text(insight) or "rows"
+    start = claim and claim.window and claim.window.start
+    return {
+        "MEASURE": (claim and claim.measure.label) or "this measure",
+        "SEGMENT": insight.target_segment or f"all {table}",
+        "DATE": start[:10] if start else "the time it began",
+        "TABLE": table,
+    }

@@ -1,0 +1,50 @@
+"""The few lines that open a discovery."""
+
+from collections.abc import Sequence
+
+from decisionbox_dagster.model.discovery import Discovery, Summary
+from decisionbox_dagster.model.insight import Insight
+from decisionbox_dagster.model.recommendation import Recommendation
+from decisionbox_dagster.reports.figures import counted
+
+_LISTED = 5
+
+
+def summarise(
+    insights: Sequence[Insight],
+    recommendations: Sequence[Recommendation],
+    *,
+    coverage: str,
+    queries_executed: int,
+    errors: Sequence[str] = (),
+) -> Summary:
+    found = Discovery(project_id="", insights=list(insights))
+    return Summary(
+        text=" ".join([*_sentences(found), coverage]).strip(),
+        coverage=coverage,
+        key_findings=[insight.name for insight in found.findings[:_LISTED]] or None,
+        top_recommendations=[each.title for each in recommendations[:_LISTED]] or None,
+        total_insights=len(insights),
+        total_recommendations=len(recommendations),
+        queries_executed=queries_executed,
+        errors=list(errors) or None,
+    )
+
+
+def _sentences(found: Discovery) -> list[str]:
+    checked = [insight for insight in found.findings if insight.checked]
+    unchecked = len(found.findings) - len(checked)
+    rejected = sum(not insight.survived for insight in found.insights)
+    sentences = []
+    if checked:
+        sentences.append(f"{counted(len(checked), 'finding')} held up in the warehouse.")
+    if unchecked:
+        sentences.append(f"{counted(unchecked, 'finding')} could not be checked.")
+    if not found.findings:
+        sentences.append("Nothing stood out.")
+    if rejected:
+        sentences.append(f"{counted(rejected, 'lead')} failed the check.")
+    if found.notes:
+        verb = "is" if len(found.notes) == 1 else "are"
+        sentences.append(f"There {verb} {counted(len(found.notes), 'note')} on the data.")
+    return sentences

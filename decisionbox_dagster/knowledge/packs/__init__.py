@@ -1,0 +1,1 @@
+"""Domain packs: finding, checking, exchanging and generating them."""

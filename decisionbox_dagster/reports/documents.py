@@ -1,0 +1,88 @@
+"""The HTML and Markdown reports. Both escape every value unless a template says otherwise."""
+
+import re
+
+import jinja2
+
+from decisionbox_dagster.model.discovery import Discovery
+from decisionbox_dagster.model.insight import Insight
+from decisionbox_dagster.reports.charts import chart_image
+from decisionbox_dagster.reports.figures import figure
+
+VERDICTS = {
+    "confirmed": "Confirmed",
+    "adjusted": "Confirmed, with corrected figures",
+    "unverified": "Not verified",
+    "error": "The check failed to run",
+    "rejected": "Rejected",
+}
+
+
+class _Markdown(str):
+    """Text that is Markdown already."""
+
+
+def to_html(discovery: Discovery, project_name: str) -> str:
+    return _render(_environment(autoescape=True), "report.html", discovery, project_name)
+
+
+def to_markdown(discovery: Discovery, project_name: str) -> str:
+    environment = _environment(autoescape=False)
+    environment.finalize = _as_markdown_text
+    return _render(environment, "report.md", discovery, project_name)
+
+
+def _environment(*, autoescape: bool) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=autoescape,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        chart=chart_image, figures=_figures, fenced=_fenced, markdown=_Markdown
+    )
+    return environment
+
+
+def _render(environment: jinja2.Environment, name: str, discovery: Discovery, title: str) -> str:
+    shown = [*discovery.findings, *discovery.notes]
+    return environment.get_template(name).render(
+        title=title,
+        discovery=discovery,
+        numbers={insight.id: number for number, insight in enumerate(shown, 1)},
+        rejected=[insight for insight in discovery.insights if not insight.survived],
+        actions=[each for each in discovery.recommendations if each.status != "dismissed"],
+        verdicts=VERDICTS,
+        # On a first run everything is new, which is not worth a label.
+        tracked=any(each.history and each.history.status != "new" for each in discovery.insights),
+    )
+
+
+def _figures(insight: Insight) -> list[tuple[str, str]]:
+    claim, evidence = insight.claim, insight.evidence
+    if claim is None or evidence is None:
+        return []
+    unit = "share" if claim.kind == "concentration" else claim.measure.unit
+    figures = [("Measured", figure(evidence.value, unit))]
+    if evidence.baseline is not None and claim.kind != "quality":
+        figures.append(("Compared with", figure(evidence.baseline, unit)))
+    if evidence.interval:
+        figures.append(("95% interval", " to ".join(figure(e, unit) for e in evidence.interval)))
+    return [*figures, ("Sample size", f"{evidence.n:,}")]
+
+
+def _as_markdown_text(value: object) -> str:
+    if isinstance(value, _Markdown):
+        return value
+    text = " ".join(str(value).split())
+    # What starts markup anywhere, a bare link, and what starts a block at the head of a line.
+    text = re.sub(r"[\\`*_\[\]<>|~&#$@]|:(?=//)|(?<=www)\.|^[-+=]", r"\\\g<0>", text)
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)
+
+
+def _fenced(sql: str) -> _Markdown:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", sql))])
+    return _Markdown(f"{fence}sql\n{sql}\n{fence}")
