@@ -1,21 +1,32 @@
 """The one way to a warehouse's rows."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
-import sqlglot
-from sqlglot import exp
+from sqlglot import ErrorLevel, exp
+from sqlglot.errors import SqlglotError
 
-from decisionbox_dagster.sql.tenant import Tenant
-from decisionbox_providers.warehouse.base import Column, QueryRejected, Table, Warehouse
+from decisionbox_dagster.sql import allowed
+from decisionbox_dagster.sql.checks import Refused, check, parse
+from decisionbox_dagster.sql.tables import Tables
+from decisionbox_dagster.sql.tenant import Tenant, may_quote_other_tenants
+from decisionbox_providers.warehouse.base import (
+    Column,
+    QueryRejected,
+    Table,
+    Warehouse,
+    WarehouseMisconfigured,
+)
+
+__all__ = ["Fence", "Refused", "Result"]
 
 MAX_ROWS = 10_000
 TIMEOUT_SECONDS = 300.0
 
-
-class Refused(QueryRejected):
-    """The fence did not let the statement through."""
+# It would print each statement that it cannot parse, which the refusal already reports.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class Result:
     sql: str
     table: pa.Table
     truncated: bool
+    bytes_scanned: int = 0
 
 
 class Fence:
@@ -32,22 +44,52 @@ class Fence:
         catalogue: Mapping[Table, Sequence[Column]],
         tenant: Tenant | None = None,
     ) -> None:
-        if tenant:
-            raise Refused("This version cannot filter by tenant.")
         self._warehouse = warehouse
-        self.catalogue = catalogue
+        self._tables = Tables(catalogue, tenant, warehouse.dialect)
+        self.tenant = tenant
         self.dialect = warehouse.dialect
+        self.catalogue: Mapping[Table, Sequence[Column]] = self._tables.visible
+        if tenant and catalogue and not any(map(tenant.column, self.catalogue.values())):
+            raise WarehouseMisconfigured(
+                f"No table has a column {tenant.field} that can hold the filter's value."
+            )
 
     def query(
         self, statement: str | exp.Query, max_rows: int = MAX_ROWS, timeout: float = TIMEOUT_SECONDS
     ) -> Result:
         """Run one read-only query. `Result.sql` is the text that ran."""
-        tree = statement
-        if isinstance(statement, str):
-            trees = sqlglot.parse(statement, self.dialect)
-            tree = trees[0] if len(trees) == 1 and isinstance(trees[0], exp.Query) else ""
-        if not isinstance(tree, exp.Query):
-            raise Refused("Only one read-only query is allowed.")
-        sql = tree.sql(self.dialect)
-        rows = self._warehouse.query(sql, max_rows=max_rows, timeout=timeout)
-        return Result(sql, rows.table, rows.truncated)
+        sql = self.render(statement)
+        try:
+            rows = self._warehouse.query(sql, max_rows=max_rows, timeout=timeout)
+        except QueryRejected as error:
+            if self.tenant and may_quote_other_tenants(str(error), self.dialect):
+                raise QueryRejected(
+                    "The query failed. The warehouse's message is withheld, as it may quote "
+                    "another tenant's data. Check casts, divisions and date formats."
+                ) from None
+            raise
+        return Result(sql, rows.table, rows.truncated, rows.bytes_scanned)
+
+    def render(self, statement: str | exp.Query) -> str:
+        """The text that `query` would run: checked, qualified and filtered. Raises `Refused`."""
+        try:
+            is_text = isinstance(statement, str)
+            tree = (
+                parse(statement, self.dialect) if isinstance(statement, str) else statement.copy()
+            )
+            nodes = check(tree, self.dialect)
+            plain = {type(node).__name__ for node in nodes} <= allowed.PLAIN
+            self._tables.bind(nodes)
+            sql = tree.sql(
+                self.dialect, copy=False, comments=False, unsupported_level=ErrorLevel.IGNORE
+            )
+            # Rendering rewrites some nodes, and pastes the text of a few unescaped.
+            if (is_text or not plain) and self._tables.bind(
+                check(parse(sql, self.dialect), self.dialect)
+            ):
+                raise Refused("The query changes its meaning when rendered. Write it more plainly.")
+        except RecursionError:
+            raise Refused("The query is nested too deeply.") from None
+        except SqlglotError as error:
+            raise Refused(f"The query cannot be rendered: {error}") from None
+        return sql

@@ -35,6 +35,10 @@ class Table:
     row_estimate: int | None = None
     # Changes whenever the rows do; None where the engine cannot tell.
     version: str | None = None
+    # The project or database that SQL must name before the dataset, where there is one.
+    catalog: str | None = None
+    # A condition that keeps every row, for an engine that reads the table only under a filter.
+    required_filter: str | None = None
 
     @property
     def qualified(self) -> str:

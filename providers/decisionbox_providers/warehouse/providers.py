@@ -1,5 +1,6 @@
 """The registry of warehouses, and opening one from stored settings."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -110,6 +111,8 @@ def open_warehouse(
     except ConfigError as error:
         raise WarehouseMisconfigured(str(error)) from None
     names = datasets or [name.strip() for name in settings.dataset.split(",") if name.strip()]
+    # It goes into SQL comments, and must suit BigQuery's labels.
+    tag = re.sub(r"[^a-z0-9_-]+", "-", tag.lower())[:63]
     try:
         return spec.open(Connection(settings, tuple(names), credentials or "", cache_dir, tag))
     except ImportError:
