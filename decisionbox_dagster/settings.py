@@ -1,13 +1,25 @@
 """Configuration from the environment. docs/configuration.md lists every variable."""
 
+import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, field_validator
+from pydantic import BeforeValidator, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _FILE = "file://"
+_DURATION = re.compile(r"(?:([\d.]+)h)?(?:([\d.]+)m)?(?:([\d.]+)s?)?")
+
+
+def _seconds(value: Any) -> Any:
+    """From a duration such as 300s, 5m or 1h30m."""
+    if not (isinstance(value, str) and (parts := _DURATION.fullmatch(value.strip()))):
+        return value
+    return sum(float(n or 0) * unit for n, unit in zip(parts.groups(), (3600, 60, 1), strict=True))
+
+
+Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]
 
 
 class Settings(BaseSettings):
@@ -24,6 +36,16 @@ class Settings(BaseSettings):
     mongodb_uri: SecretStr | None = None
     mongodb_db: str = "decisionbox"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    qdrant_url: str | None = None
+    qdrant_api_key: SecretStr | None = None
+    llm_api_key: SecretStr | None = None
+    blurb_llm_api_key: SecretStr | None = None
+    embedding_api_key: SecretStr | None = None
+    llm_timeout: Seconds = 300
+    llm_max_retries: int = Field(default=3, ge=0)
+    blurb_workers: int = Field(default=8, ge=1)
+    blurb_max_tokens: int = Field(default=8192, ge=256)
+    discovery_max_duration: Seconds = 24 * 3600
 
     @field_validator("*", mode="before")
     @classmethod

@@ -2,13 +2,14 @@
 
 from decisionbox_dagster.model.errors import UserError, one_line
 from decisionbox_dagster.store.connection import StoreError, describe
+from decisionbox_providers.llm.errors import ModelError
 from decisionbox_providers.registry import ConfigError
 from decisionbox_providers.secrets import SecretStoreError
 from decisionbox_providers.warehouse.base import WarehouseError
 
 
 def explain(error: Exception) -> str:
-    if isinstance(error, UserError | WarehouseError | SecretStoreError | ConfigError):
+    if isinstance(error, UserError | WarehouseError | SecretStoreError | ConfigError | ModelError):
         return one_line(error)
     if isinstance(error, StoreError):
         return describe(error)

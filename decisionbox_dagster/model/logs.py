@@ -35,6 +35,10 @@ class ExplorationStep(LogRow):
     execution_time_ms: int | None = None
     error: str | None = None
     fixed: bool | None = None
+    # Of the agent's steps: the area, the SQL before a repair, and how many figures came back.
+    area_id: str | None = None
+    original_query: str | None = None
+    comparisons: int | None = None
     llm_request: str | None = None
     llm_response: str | None = None
     query_result: str | None = None

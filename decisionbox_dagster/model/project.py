@@ -74,6 +74,8 @@ class Project(BaseModel):
     llm: ModelConfig = ModelConfig()
     blurb_llm: ModelConfig | None = None
     embedding: ModelConfig = ModelConfig(provider="local")
+    # The most that one run may cost, in US dollars.
+    max_cost: float | None = Field(default=None, ge=0)
     schedule: Schedule = Schedule()
     profile: dict[str, Any] | None = None
     prompts: Prompts | None = None

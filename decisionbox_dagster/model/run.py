@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from decisionbox_dagster.model.costs import Spend
 from decisionbox_dagster.model.ids import new_id, now
 
 RunStatus = Literal["pending", "running", "completed", "failed", "cancelled", "paused"]
@@ -39,7 +40,10 @@ class RunOptions(BaseModel):
     areas: list[str] | None = None
     max_steps: int = Field(default=100, ge=1)
     min_steps: int | None = Field(default=None, ge=0)
+    # In US dollars. The lower of this and the project's holds.
     max_cost: float | None = Field(default=None, ge=0)
+    # PROVIDER:MODEL in place of the project's model, or "none". For the command line alone.
+    llm: str | None = None
 
 
 class Worker(BaseModel):
@@ -69,6 +73,15 @@ class DiscoveryRun(BaseModel):
     failed_queries: int = 0
     insights_found: int = 0
     schema_table_count: int | None = None
+    schema_tokens: int | None = None
+    schema_lookup_calls: int | None = None
+    schema_search_calls: int | None = None
+    analysis_step_index_upserts: int | None = None
+    analysis_step_index_search_calls: int | None = None
+    analysis_steps_dropped: int | None = None
+    spend: dict[Phase, Spend] = {}
+    # What the model's part of each phase left undone, and why.
+    shortfalls: dict[Phase, list[str]] = {}
 
     options: RunOptions = RunOptions()
     trigger: Trigger = "command"

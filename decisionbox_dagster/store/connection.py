@@ -6,6 +6,7 @@ from pymongo import MongoClient
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.store.costs import Charges, Prices
 from decisionbox_dagster.store.discoveries import Discoveries, Drafts
 from decisionbox_dagster.store.documents import TYPES, Database, Document
 from decisionbox_dagster.store.indexes import create_indexes
@@ -16,6 +17,7 @@ from decisionbox_dagster.store.projects import Projects
 from decisionbox_dagster.store.runs import Runs
 from decisionbox_dagster.store.schemas import Schemas
 from decisionbox_dagster.store.steps import ExplorationSteps, RunSteps
+from decisionbox_dagster.store.vectors import Vectors
 
 # What any method of a repository may raise when the server fails it.
 StoreError = PyMongoError
@@ -38,6 +40,9 @@ class Store:
         self.drafts = Drafts(database)
         self.discoveries = Discoveries(database)
         self.logs = Logs(database)
+        self.pricing = Prices(database)
+        self.charges = Charges(database)
+        self.vectors = Vectors(database)
         self.packs = Packs(database)
 
     @classmethod
@@ -67,6 +72,7 @@ class Store:
         return cls(database)
 
     def close(self) -> None:
+        self.vectors.close()
         self.database.client.close()
 
     def __enter__(self) -> Self:

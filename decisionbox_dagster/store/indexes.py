@@ -44,6 +44,8 @@ INDEXES = {
     "discovery_analysis_steps": [IndexModel(["discovery_id", "run_at"])],
     "discovery_validation_results": [IndexModel(["discovery_id", "validated_at"])],
     "discovery_recommendation_log": [IndexModel("discovery_id", unique=True)],
+    "discovery_charges": [IndexModel(["run_id", "key"])],
+    "vectors": [IndexModel(["project_id", "space", "item"])],
     "discovery_debug_logs": [
         IndexModel(["run_id", "created_at"]),
         IndexModel("created_at", expireAfterSeconds=DEBUG_LOG_SECONDS),

@@ -1,0 +1,1 @@
+"""Where each vendor is reached and how one signs in. Shared with the embedders."""

@@ -1,0 +1,1 @@
+"""Request and reply formats. Each module imports its SDK, so import it only to use it."""
