@@ -7,6 +7,10 @@ import sys
 from datetime import date, timedelta
 
 COMMAND = [sys.executable, "-m", "decisionbox_dagster.cli"]
+ENDLESS_QUERY = (
+    "SELECT MAX(a.amount * b.amount * c.amount + d.amount) "
+    "FROM orders a, orders b, orders c, orders d"
+)
 
 
 def write_shop(folder, planted=True, rows=4000):

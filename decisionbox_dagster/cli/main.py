@@ -32,13 +32,14 @@ def main() -> None:
     # `kill` and `timeout` end a run as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = _run()
+    status = run()
     # Spares the interpreter a last collection.
     gc.freeze()
     sys.exit(status)
 
 
-def _run() -> int:
+def run() -> int:
+    """Returns the exit status. No failure shows a traceback."""
     try:
         return decisionbox.main(standalone_mode=False) or 0
     except click.ClickException as error:

@@ -57,6 +57,7 @@ class Attempt:
         self._calls: list[DebugLog] = []
         self._calls_lock = threading.Lock()
         self._stopped = threading.Event()
+        self._closed = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
 
     @classmethod
@@ -158,6 +159,7 @@ class Attempt:
 
     def close(self) -> None:
         self.stop()
+        self._closed.set()
         self._heart.join()
         try:
             self.store.logs.add_debug(self._take_calls())
@@ -200,11 +202,12 @@ class Attempt:
             self.run = held
 
     def _beat(self) -> None:
-        while not self._stopped.wait(HEARTBEAT_SECONDS):
+        while not self._closed.wait(HEARTBEAT_SECONDS):
             try:
                 self._write()
             except Stopped:
-                return
+                # Again, for a query that was just starting when the first stop came.
+                self.stop()
             except StoreError as error:
                 log.warning("A heartbeat of the run %s was lost. %s", self.run.id, describe(error))
 

@@ -47,7 +47,10 @@ def fail_run(store: Store, run: DiscoveryRun, error: str) -> DiscoveryRun | None
 
 def cancel_run(store: Store, run: DiscoveryRun) -> DiscoveryRun | None:
     """Its worker stops, with the queries in flight, at its next heartbeat."""
-    return note_on_project(store, store.runs.cancel(run))
+    cancelled = note_on_project(store, store.runs.cancel(run))
+    if cancelled:
+        store.drafts.drop(run.allotted_discovery_id)
+    return cancelled
 
 
 def note_on_project(store: Store, run: DiscoveryRun | None) -> DiscoveryRun | None:

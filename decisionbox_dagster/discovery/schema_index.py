@@ -1,10 +1,12 @@
 """The first phase: profile the tables, and cache what was learnt."""
 
+import logging
 from collections.abc import Callable, Mapping
 
 from decisionbox_dagster.discovery.attempt import Attempt, phase
 from decisionbox_dagster.discovery.failures import explain
 from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.model.focus import Focus, spells
 from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.project import IndexStatus, Project
 from decisionbox_dagster.model.schema import Schema
@@ -12,6 +14,10 @@ from decisionbox_dagster.reports.figures import counted
 from decisionbox_dagster.scan.indexing import index_tables
 from decisionbox_dagster.sql.fence import Fence
 from decisionbox_dagster.store.connection import Store
+
+log = logging.getLogger(__name__)
+
+_NAMED_IN_FEED = 50
 
 
 @phase("schema_discovery")
@@ -32,8 +38,14 @@ def index_schema(attempt: Attempt) -> dict[str, int]:
         raise
 
     schema = schema_in_scope(attempt)
-    for name, reason in schema.skipped.items():
+    for name, reason in list(schema.skipped.items())[:_NAMED_IN_FEED]:
         attempt.say(f"skipped:{name}", "info", f"Skipped {name}: {reason}")
+    if (more := len(schema.skipped) - _NAMED_IN_FEED) > 0:
+        attempt.say("skipped", "info", f"Skipped {counted(more, 'more table')}")
+    for name in _unknown_names(project.focus, attempt.indexing_fence):
+        warning = f"The focus names {name}, which is not in the warehouse."
+        log.warning(warning)
+        attempt.say(f"unknown:{name}", "info", warning)
     tables, rows = len(schema.tables), sum(table.rows or 0 for table in schema.tables)
     detail = f"{counted(tables, 'table')}, {counted(rows, 'row')}"
     attempt.say("indexed", "info", f"Indexed {detail}")
@@ -72,6 +84,29 @@ def schema_in_scope(attempt: Attempt) -> Schema:
         table.links = [link for link in table.links if link.table not in gone]
     schema.skipped = {name: why for name, why in schema.skipped.items() if name not in gone}
     return schema
+
+
+def _unknown_names(focus: Focus, fence: Fence) -> list[str]:
+    """No error, since a dropped column should not stop a scheduled run."""
+    tables = [table.qualified for table in fence.catalogue]
+    columns = [
+        f"{table.qualified}.{column.name}"
+        for table, described in fence.catalogue.items()
+        for column in described
+    ]
+    named_columns = [
+        *(outcome.column for outcome in focus.outcomes),
+        *focus.exclude_columns,
+        *focus.roles,
+        *focus.joins,
+        *filter(None, focus.joins.values()),
+    ]
+    return [
+        name
+        for names, known in ((focus.exclude_tables, tables), (named_columns, columns))
+        for name in dict.fromkeys(names)
+        if not any(spells(name, each) for each in known)
+    ]
 
 
 def _why_empty(project: Project, schema: Schema) -> str:
