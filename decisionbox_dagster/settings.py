@@ -46,6 +46,12 @@ class Settings(BaseSettings):
     blurb_workers: int = Field(default=8, ge=1)
     blurb_max_tokens: int = Field(default=8192, ge=256)
     discovery_max_duration: Seconds = 24 * 3600
+    smtp_host: str | None = None
+    smtp_port: int = Field(default=587, ge=1, le=65535)
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_username: str | None = None
+    smtp_password: SecretStr | None = None
+    smtp_from: str | None = None
 
     @field_validator("*", mode="before")
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+from decisionbox_dagster.discovery.built_in_hooks import built_in_hooks
 from decisionbox_dagster.hooks import load_plugins
 from decisionbox_dagster.settings import Settings
 from decisionbox_dagster.store.connection import Store
@@ -35,6 +36,7 @@ def connect(settings: Settings, mongodb_uri: str) -> Iterator[Services]:
     load_plugins()
     services = Services(settings, Store.open(mongodb_uri, settings.mongodb_db), mongodb_uri)
     try:
-        yield services
+        with built_in_hooks(services):
+            yield services
     finally:
         services.close()

@@ -7,6 +7,14 @@ class UserError(Exception):
     """Its message is one line that names the cause, and holds no credential."""
 
 
+class NotFound(UserError):
+    pass
+
+
+class Conflict(UserError):
+    """The request is sound, and the present state does not allow it."""
+
+
 def one_line(error: BaseException) -> str:
     return " ".join(str(error).split()) or type(error).__name__
 

@@ -14,6 +14,7 @@ from decisionbox_dagster.model.run import RunStatus
 IndexStatus = Literal[
     "pending_indexing", "indexing", "ready", "failed", "cancelled", "needs_reindex"
 ]
+PackState = Literal["pack_generation_pending", "pack_generation", "pack_generation_done"]
 
 
 class WarehouseConfig(BaseModel):
@@ -63,6 +64,15 @@ class Prompts(BaseModel):
     analysis_areas: dict[str, AreaPrompt] = {}
 
 
+class PackRequest(BaseModel):
+    """Asks for a domain pack to be written for the project."""
+
+    enabled: bool = False
+    pack_name: str = ""
+    pack_slug: str = ""
+    description: str | None = None
+
+
 class Project(BaseModel):
     id: str = Field(default_factory=new_id)
     name: str
@@ -83,6 +93,10 @@ class Project(BaseModel):
     # Set on a project that the command line made: how the same source finds it again.
     source_key: str | None = None
     status: str = "active"
+    # None means ready.
+    state: PackState | None = None
+    generate_pack: PackRequest | None = None
+    pack_gen_last_error: str | None = None
     schema_index_status: IndexStatus | None = None
     schema_index_error: str | None = None
     schema_index_updated_at: datetime | None = None

@@ -5,7 +5,7 @@ import dagster as dg
 from decisionbox_dagster.discovery.lifecycle import MAX_AUTOMATIC_RESUMES, fail_run, note_on_project
 from decisionbox_dagster.discovery.playbook.areas import project_areas
 from decisionbox_dagster.knowledge.packs.library import load_pack
-from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.model.errors import Conflict, UserError
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.model.run import DiscoveryRun, RunOptions, Trigger, Worker
 from decisionbox_dagster.orchestration.partitions import ATTEMPT_TAG, PROJECT_TAG, RUNS_NAME
@@ -24,6 +24,10 @@ def start_run(
 
     Raises `AlreadyRunning`. Give `worker` if this process will do the work itself.
     """
+    if project.state:
+        raise Conflict(
+            f"{project.name} is waiting for its domain pack to be generated and accepted."
+        )
     known = [area.id for area in project_areas(project, load_pack(store, project.domain))]
     if unknown := [area for area in options.areas or () if area not in known]:
         raise UserError(f"Unknown area {unknown[0]}. Choose from: {', '.join(known)}.")

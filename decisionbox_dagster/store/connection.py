@@ -6,9 +6,12 @@ from pymongo import MongoClient
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.store.channels import Channels
+from decisionbox_dagster.store.conversations import Conversations
 from decisionbox_dagster.store.costs import Charges, Prices
 from decisionbox_dagster.store.discoveries import Discoveries, Drafts
 from decisionbox_dagster.store.documents import TYPES, Database, Document
+from decisionbox_dagster.store.feedback import FeedbackRows
 from decisionbox_dagster.store.indexes import create_indexes
 from decisionbox_dagster.store.logs import Logs
 from decisionbox_dagster.store.migrations import migrate
@@ -16,11 +19,14 @@ from decisionbox_dagster.store.packs import Packs
 from decisionbox_dagster.store.projects import Projects
 from decisionbox_dagster.store.runs import Runs
 from decisionbox_dagster.store.schemas import Schemas
+from decisionbox_dagster.store.searches import Searches
+from decisionbox_dagster.store.sources import Sources
 from decisionbox_dagster.store.steps import ExplorationSteps, RunSteps
 from decisionbox_dagster.store.vectors import Vectors
 
 # What any method of a repository may raise when the server fails it.
 StoreError = PyMongoError
+StoreUnreachable = ConnectionFailure
 
 # Long enough for a local server to restart, or a replica set to elect.
 _WAIT_FOR_SERVER_MS = 15_000
@@ -33,6 +39,11 @@ class Store:
         self.database = database
         self.projects = Projects(database)
         self.packs = Packs(database)
+        self.feedback = FeedbackRows(database)
+        self.sources = Sources(database)
+        self.searches = Searches(database)
+        self.conversations = Conversations(database)
+        self.channels = Channels(database)
         self.schemas = Schemas(database)
         self.runs = Runs(database)
         self.run_steps = RunSteps(database)

@@ -46,6 +46,15 @@ INDEXES = {
     "discovery_recommendation_log": [IndexModel("discovery_id", unique=True)],
     "discovery_charges": [IndexModel(["run_id", "key"])],
     "vectors": [IndexModel(["project_id", "space", "item"])],
+    "feedback": [
+        IndexModel(["discovery_id", "target_type", "target_id"], unique=True),
+        IndexModel(["project_id", "created_at"]),
+    ],
+    "knowledge_sources": [IndexModel("project_id")],
+    "search_history": [IndexModel(["project_id", "user_id", ("created_at", -1)])],
+    "ask_sessions": [IndexModel(["project_id", "user_id", ("updated_at", -1)])],
+    "ask_messages": [IndexModel(["session_id", "_id"])],
+    "notification_channels": [IndexModel("project_id")],
     "discovery_debug_logs": [
         IndexModel(["run_id", "created_at"]),
         IndexModel("created_at", expireAfterSeconds=DEBUG_LOG_SECONDS),

@@ -1,14 +1,19 @@
 """Packs that were made or edited here. A row hides the installed pack of the same slug."""
 
+from typing import Any
+
 from pymongo.errors import DuplicateKeyError
 
+from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.pack import DomainPack
-from decisionbox_dagster.store.documents import Database, Document
+from decisionbox_dagster.model.project import PackState, Project
+from decisionbox_dagster.store.documents import Database, Document, to_fields
 
 
 class Packs:
     def __init__(self, database: Database) -> None:
         self._rows = database.domain_packs
+        self._projects = database.projects
 
     def by_slug(self, slug: str | None = None) -> dict[str, DomainPack | None]:
         """All rows, or the one of `slug`. None marks a pack that was deleted."""
@@ -32,6 +37,15 @@ class Packs:
     def delete(self, slug: str) -> None:
         """Leaves a mark, so that an installed pack stays deleted."""
         self._rows.replace_one({"_id": slug}, {"pack": None}, upsert=True)
+
+    def projects_using(self, slug: str, limit: int = 5) -> list[str]:
+        return [row["name"] for row in self._projects.find({"domain": slug}, ["name"]).limit(limit)]
+
+    def move_project(self, project: Project, state: PackState | None, **fields: Any) -> bool:
+        """Change a project's state, unless it has changed since `project` was read."""
+        changes = {**to_fields(fields), "state": state, "updated_at": now()}
+        seen = {"_id": project.id, "state": project.state}
+        return self._projects.update_one(seen, {"$set": changes}).matched_count == 1
 
     def forget(self, slug: str) -> None:
         self._rows.delete_one({"_id": slug})

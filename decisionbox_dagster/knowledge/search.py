@@ -1,0 +1,120 @@
+"""Finding findings, actions and passages by their meaning."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from decisionbox_dagster.agent.models import Installation, project_embedder
+from decisionbox_dagster.knowledge.sources import search_sources
+from decisionbox_dagster.model.project import Project
+from decisionbox_dagster.model.search import Hit, HitType
+from decisionbox_dagster.store.documents import Document
+from decisionbox_dagster.store.vectors import Item
+from decisionbox_providers.llm.errors import ModelError
+from decisionbox_providers.registry import ConfigError
+
+SPACE = "findings"
+FINDINGS: tuple[HitType, ...] = ("insight", "recommendation")
+
+
+@dataclass(frozen=True)
+class Search:
+    query: str
+    limit: int = 10
+    types: Collection[HitType] = FINDINGS
+    min_score: float | None = None
+    # By severity and analysis_area.
+    filters: Mapping[str, str] = field(default_factory=dict)
+
+
+def embed_findings(services: Installation, project: Project) -> int:
+    """Keep one vector for each finding and action, however many runs have shown it.
+
+    Returns how many texts had to be embedded.
+    """
+    store = services.store
+    items = [_insight(row) for row in store.searches.latest_insights(project.id)]
+    items += [_action(row) for row in store.searches.latest_recommendations(project.id)]
+    if gone := store.vectors.ids(project.id, SPACE) - {item.id for item in items}:
+        store.vectors.remove(project.id, SPACE, gone)
+    return store.vectors.put(project.id, SPACE, project_embedder(services, project), items)
+
+
+def search_project(services: Installation, project: Project, search: Search) -> list[Hit]:
+    hits = []
+    if kinds := [kind for kind in search.types if kind in FINDINGS]:
+        embed_findings(services, project)
+        matches = services.store.vectors.search(
+            project.id,
+            SPACE,
+            project_embedder(services, project),
+            search.query,
+            search.limit,
+            search.min_score,
+            {"type": kinds, **search.filters},
+        )
+        hits += [Hit(score=match.score, **match.payload) for match in matches]
+    if "source_chunk" in search.types and not search.filters:
+        hits += search_sources(services, project, search.query, search.limit, search.min_score)
+    for hit in hits:
+        hit.project_id, hit.project_name = project.id, project.name
+    return _best(hits, search.limit)
+
+
+def search_projects(
+    services: Installation, projects: Sequence[Project], model: str, search: Search
+) -> tuple[list[Hit], int]:
+    """Also returns how many were searched: those on `model`, whose scores can be compared."""
+    hits, searched = [], 0
+    for project in projects:
+        try:
+            if project_embedder(services, project).model != model:
+                continue
+        except (ConfigError, ModelError):
+            continue
+        hits += search_project(services, project, search)
+        searched += 1
+    return _best(hits, search.limit), searched
+
+
+def similar(services: Installation, project: Project, key: str, text: str, limit: int) -> list[Hit]:
+    """Other findings like the one that is known across runs by `key`."""
+    itself = [
+        r["_id"] for r in services.store.searches.latest_insights(project.id) if r["key"] == key
+    ]
+    hits = search_project(services, project, Search(text, limit + 1, ["insight"]))
+    return [hit for hit in hits if hit.id not in itself][:limit]
+
+
+def _best(hits: list[Hit], limit: int) -> list[Hit]:
+    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _insight(row: Document) -> Item:
+    payload = {
+        **_shared(row, "insight"),
+        "name": row["name"],
+        "severity": row["severity"],
+        "analysis_area": row["analysis_area"],
+    }
+    return Item(f"insight:{row['key']}", f"{row['name']}. {row['description']}", payload)
+
+
+def _action(row: Document) -> Item:
+    payload = {
+        **_shared(row, "recommendation"),
+        "name": row["title"],
+        "analysis_area": row["category"],
+    }
+    text = " ".join([f"{row['title']}.", row["description"], *row["actions"]])
+    return Item(f"recommendation:{row['key']}", text, payload)
+
+
+def _shared(row: Document, kind: HitType) -> Document:
+    return {
+        "id": row["_id"],
+        "type": kind,
+        "description": row["description"],
+        "discovery_id": row["discovery_id"],
+        "discovered_at": row["created_at"].isoformat(),
+        "status": row.get("status"),
+    }

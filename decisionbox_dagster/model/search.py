@@ -1,0 +1,77 @@
+"""Search results, and conversations about them."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field, computed_field
+
+from decisionbox_dagster.model.ids import new_id, now
+
+HitType = Literal["insight", "recommendation", "source_chunk"]
+
+
+class Hit(BaseModel):
+    id: str
+    type: HitType
+    score: float
+    name: str
+    description: str
+    discovery_id: str = ""
+    severity: str | None = None
+    analysis_area: str | None = None
+    discovered_at: datetime | None = None
+    project_id: str | None = None
+    project_name: str | None = None
+    # A finding's history status, or an action's status.
+    status: str | None = None
+    # Of a passage.
+    source_id: str | None = None
+    # How an answer cites it: "1" or "s1".
+    citation: str | None = None
+
+
+class PastSearch(BaseModel):
+    id: str = Field(default_factory=new_id)
+    user_id: str
+    project_id: str
+    query: str
+    type: Literal["search", "ask"]
+    results_count: int
+    top_result_ids: list[str] | None = None
+    top_result_score: float | None = None
+    created_at: datetime = Field(default_factory=now)
+
+
+class AskedQuery(BaseModel):
+    sql: str
+    purpose: str = ""
+    row_count: int | None = None
+    error: str | None = None
+
+
+class Exchange(BaseModel):
+    question: str
+    answer: str
+    sources: list[Hit] = []
+    # Empty when the answer is only the list of matches.
+    model: str = ""
+    queries: list[AskedQuery] = []
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    created_at: datetime = Field(default_factory=now)
+
+
+class Conversation(BaseModel):
+    id: str = Field(default_factory=lambda: str(uuid4()))
+    project_id: str
+    user_id: str
+    title: str
+    messages: list[Exchange] = []
+    created_at: datetime = Field(default_factory=now)
+    updated_at: datetime = Field(default_factory=now)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message_count(self) -> int:
+        return len(self.messages)

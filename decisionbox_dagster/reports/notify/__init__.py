@@ -1,0 +1,1 @@
+"""Telling people how a run ended: by webhook, Slack and email."""

@@ -1,0 +1,3 @@
+from tests.reports.receivers import mailbox, web
+
+__all__ = ["mailbox", "web"]
