@@ -1,9 +1,20 @@
 """What a project, and its pack, tell the scan."""
 
+from fnmatch import fnmatchcase
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from decisionbox_dagster.model.claim import Direction, Scalar
 from decisionbox_dagster.model.schema import Role
+
+
+def spells(text: str, *names: str) -> bool:
+    """Whether `text` names the table or column, with or without what comes before it.
+
+    Letter case does not matter, and `*` stands for any text.
+    """
+    full, text = f".{'.'.join(names)}".lower(), text.lower()
+    return full.endswith(f".{text}") or ("*" in text and fnmatchcase(full, f"*.{text}"))
 
 
 class Outcome(BaseModel):
@@ -35,3 +46,11 @@ class Focus(BaseModel):
     # From a column to the key that it refers to; null removes an inferred join.
     joins: dict[str, str | None] = {}
     max_queries: int = Field(default=1000, ge=50)
+
+    def excludes(self, table: str, column: str | None = None) -> bool:
+        if column is None:
+            return any(spells(text, table) for text in self.exclude_tables)
+        return any(spells(text, table, column) for text in self.exclude_columns)
+
+    def role(self, table: str, column: str) -> Role | None:
+        return next((role for ref, role in self.roles.items() if spells(ref, table, column)), None)

@@ -31,12 +31,14 @@ class ColumnProfile(BaseModel):
     not_finite: bool = False
     # A value such as 999 that stands for "none".
     placeholder: Scalar | None = None
-    # The columns that have one value for each of this one's.
+    # The columns that have one value for each of this one's; of a time, for each day.
     fixes: list[str] = []
     # The columns that say the same thing, or are tied to it by arithmetic.
     tied: list[str] = []
     # The two columns of which it is the product.
     factors: list[str] = []
+    # Larger amounts that it grows with, as a discount does with the price.
+    scales_with: list[str] = []
     # For a time, the time columns that come before it on nearly every row.
     follows: list[str] = []
 

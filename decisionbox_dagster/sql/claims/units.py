@@ -25,7 +25,8 @@ class Units:
         self.scope = scope
         self.dialect = dialect
         self.reach = Reach(scope, schema)
-        self.filters = [self._kept(condition) for condition in scope.where] + self._period()
+        self.filters = [self._kept(condition) for condition in scope.where] + self._until()
+        self._by_cohort = False
         self._of_row: dict[str, exp.Expr] = {}
         self._of_unit: dict[str, exp.Expr] = {}
 
@@ -62,6 +63,9 @@ class Units:
         key = self._of_each_row("unit", self._value(grain)) if grain else None
         rows = portable.select(self.reach.source(self.dialect), **self._of_row)
         filters = list(self.filters)
+        # A cohort starts at an entity's first row of all, so its earlier rows must stay.
+        if self.scope.clock and self.scope.since and not self._by_cohort:
+            filters.append(sql(":t >= :s", t=self._value(self.scope.clock), s=self.scope.since))
         if grain:
             filters.append(sql("NOT :x IS NULL", x=self._value(grain)))
         if filters:
@@ -97,16 +101,13 @@ class Units:
             )
         return self._holds(condition)
 
-    def _period(self) -> list[exp.Expr]:
-        if not self.scope.clock:
+    def _until(self) -> list[exp.Expr]:
+        if not (self.scope.clock and self.scope.until):
             return []
-        clock, profile = self._value(self.scope.clock), self.reach.profile(self.scope.clock)
-        period = [sql(":t >= :s", t=clock, s=self.scope.since)] if self.scope.since else []
-        if self.scope.until:
-            undated = profile is None or profile.null_share > 0
-            before = ":t < :u OR :t IS NULL" if undated else ":t < :u"
-            period.append(sql(before, t=clock, u=self.scope.until))
-        return period
+        profile = self.reach.profile(self.scope.clock)
+        undated = profile is None or profile.null_share > 0
+        before = ":t < :u OR :t IS NULL" if undated else ":t < :u"
+        return [sql(before, t=self._value(self.scope.clock), u=self.scope.until)]
 
     def _of_each_row(self, hint: str, tree: exp.Expr) -> exp.Expr:
         return _named(self._of_row, hint, tree)
@@ -182,6 +183,7 @@ class Units:
         clock = self._value(self.scope.clock)
         seen = self._of_each_row(self.reach.split(self.scope.clock)[1], clock)
         cutoff = str(date.fromisoformat(self.scope.until[:10]) - timedelta(measure.horizon))
+        eligible = sql("MIN(:t) < :c", t=seen, c=cutoff)
         if measure.gather == "went_quiet":
             outcome = one_or_zero(sql("MAX(:t) < :c", t=seen, c=cutoff))
         else:
@@ -190,7 +192,10 @@ class Units:
             age = self._of_each_row("days_since_first", later)
             back = sql(":d BETWEEN 1 AND :h", d=age, h=measure.horizon)
             outcome = sql("MAX(:x)", x=when_or_zero(back, sql("1")))
-        return when(sql("MIN(:t) < :c", t=seen, c=cutoff), outcome)
+            self._by_cohort = True
+            if self.scope.since:
+                eligible = exp.and_(eligible, sql("MIN(:t) >= :s", t=seen, s=self.scope.since))
+        return when(eligible, outcome)
 
 
 def _named(known: dict[str, exp.Expr], hint: str, tree: exp.Expr) -> exp.Expr:

@@ -1,0 +1,1 @@
+"""Measuring a claim on all rows, in the warehouse."""

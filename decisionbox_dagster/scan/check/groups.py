@@ -1,0 +1,74 @@
+"""Check a segment against the rest."""
+
+import numpy as np
+
+from decisionbox_dagster.scan import charts, phrases
+from decisionbox_dagster.scan.charts import Chart
+from decisionbox_dagster.scan.check.measured import Checking, Measured, sums_in
+from decisionbox_dagster.scan.frame import MIN_GROUP
+from decisionbox_dagster.scan.reading import floats, scalar
+from decisionbox_dagster.scan.stats.gaps import gap, interval, matters
+from decisionbox_dagster.scan.stats.sums import quotient
+from decisionbox_dagster.scan.wording import segment_phrase
+from decisionbox_dagster.sql.claims import probes
+from decisionbox_providers.warehouse.base import ColumnType
+
+MAX_BARS = 12
+MAX_LEVELS = 3000
+
+
+def check_segment(checking: Checking) -> Measured:
+    claim, evidence = checking.claim, checking.evidence
+    table = checking.read(probes.by_cluster(claim, checking.units()))
+    sums, side = sums_in(table), floats(table["side"])
+    clusters = np.zeros(len(side), np.intp)
+    if claim.cluster:
+        clusters = np.nan_to_num(floats(table["cluster"]) + 1).astype(np.intp)
+    inside, outside = (
+        sums[side == value].regroup(clusters[side == value], probes.CLUSTER_BUCKETS + 1)
+        for value in (1, 0)
+    )
+    found = gap(inside, outside, checking.binary)
+    excess = (found.value - found.baseline) * float(inside.w.sum())
+    return Measured(
+        large=matters(evidence.value, found.baseline, checking.binary),
+        stake=float(quotient(np.abs(excess), float(np.abs(sums.y).sum()))),
+        chart=levels_chart(checking) or _two_bars(checking, found.baseline),
+        p=found.p,
+        interval=interval(found.value, found.value_error, checking.binary),
+        error=found.error,
+        excess=excess,
+    )
+
+
+def _two_bars(checking: Checking, baseline: float) -> Chart:
+    name = phrases.sentence(segment_phrase(checking.claim))
+    groups = [(name, checking.evidence.value, True), ("The rest", baseline, False)]
+    return charts.bars(groups, checking.scale)
+
+
+def levels_chart(checking: Checking, as_shares: bool = False) -> Chart | None:
+    """The segment beside the column's other large values, or an amount's bands."""
+    claim, units = checking.claim, checking.units()
+    ref = claim.segment[0].column
+    profile = units.reach.profile(ref)
+    if len(claim.segment) > 1 or profile is None or profile.role not in ("category", "reference"):
+        return None
+    if profile.distinct > MAX_LEVELS or profile.type == ColumnType.BOOLEAN:
+        return None
+    query = probes.sums_by(claim, units, side=probes.side(claim, units), level=units.column(ref))
+    table = checking.read(query)
+    sums, marked, names = sums_in(table), floats(table["side"]) == 1, table["level"].to_pylist()
+    figures = sums.y / sums.y.sum() if as_shares else quotient(sums.y, sums.w)
+    size = np.abs(sums.y) if as_shares else sums.n * (sums.n >= MIN_GROUP / 2)
+    shown = [
+        level
+        for level in np.lexsort((-size, ~marked))[:MAX_BARS]
+        if names[level] is not None and (size[level] or marked[level])
+    ]
+    groups = [
+        (str(scalar(names[level])), float(figures[level]), bool(marked[level]))
+        for level in sorted(shown, key=lambda level: -figures[level])
+    ]
+    scale = charts.Scale(f"share of {claim.measure.label}", True) if as_shares else checking.scale
+    return charts.bars(groups, scale, phrases.column(ref, claim))

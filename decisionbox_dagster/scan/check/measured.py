@@ -1,0 +1,74 @@
+"""What checking a claim needs, and what it gives."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from sqlglot import exp
+
+from decisionbox_dagster.model.claim import Claim, Evidence
+from decisionbox_dagster.model.schema import Schema
+from decisionbox_dagster.scan.charts import Chart, Scale
+from decisionbox_dagster.scan.reading import floats
+from decisionbox_dagster.scan.stats.sums import Sums
+from decisionbox_dagster.scan.wording import label
+from decisionbox_dagster.sql.claims.reach import ClaimError
+from decisionbox_dagster.sql.claims.units import Units
+from decisionbox_dagster.sql.fence import Fence
+
+MAX_GROUPS = 60_000
+
+
+@dataclass
+class Measured:
+    # Whether the effect is large enough to be worth a reader's time.
+    large: bool
+    # The share of the measure's total that it comes to.
+    stake: float
+    chart: Chart | None = None
+    # None for a plain count, to which no test applies.
+    p: float | None = None
+    interval: tuple[float, float] | None = None
+    error: float | None = None
+    excess: float | None = None
+    days: int | None = None
+    # More to say: `details` go on the description, `caveats` beside it.
+    details: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Checking:
+    fence: Fence
+    schema: Schema
+    claim: Claim
+    evidence: Evidence
+
+    @property
+    def binary(self) -> bool:
+        return self.claim.measure.agg == "rate"
+
+    @property
+    def scale(self) -> Scale:
+        typical = max(abs(self.evidence.value), abs(self.evidence.baseline or 0))
+        return Scale.of(self.claim.measure, label(self.claim), typical)
+
+    def units(self) -> Units:
+        return Units(self.claim, self.schema, self.fence.dialect)
+
+    def read(self, query: exp.Query) -> pa.Table:
+        result = self.fence.query(query, max_rows=MAX_GROUPS)
+        if result.truncated:
+            raise ClaimError(f"Checking it would take more than {MAX_GROUPS:,} groups.")
+        return result.table
+
+
+def sums_in(table: pa.Table) -> Sums:
+    """One group for each row of a `sums_by` query."""
+
+    def column(name: str, otherwise: str) -> np.ndarray:
+        found = name if f"sum_{name}" in table.column_names else otherwise
+        return np.nan_to_num(floats(table[f"sum_{found}"]))
+
+    pairs = (("n", "n"), ("y", "y"), ("w", "n"), ("yy", "yy"), ("yw", "y"), ("ww", "n"))
+    return Sums(np.array([column(*pair) for pair in pairs]).reshape(6, -1))

@@ -1,0 +1,121 @@
+"""Shifts, spikes and trends, overall and within one segment."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from decisionbox_dagster.model.claim import Window
+from decisionbox_dagster.scan.find.segments import Part
+from decisionbox_dagster.scan.frame import Frame, Segmenter
+from decisionbox_dagster.scan.stats.series import Series
+from decisionbox_dagster.scan.stats.shapes import MIN_DAYS, Shape, best_shapes, gains
+from decisionbox_dagster.scan.stats.sums import Codes, Floats, Mask, Sums, add_up, quotient
+
+# The most levels by days that one column's search may hold.
+MAX_CELLS = 150_000
+# Days are pooled until they hold this many units, to tell a good day from a good segment.
+DAY_POOL = 30
+TREND_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Change:
+    shape: Shape
+    part: Part | None
+    # What it explains in all, to compete with the groups that differ at all times.
+    gain: float
+
+
+class Timeline:
+    """The days that a search covers, and each unit's place among them."""
+
+    def __init__(self, frame: Frame, kept: Mask, since: str, until: str) -> None:
+        days, places = frame.calendar
+        self.frame, self.since, self.until = frame, since, until
+        self.days = days[kept]
+        renumbered = np.where(np.append(kept, False), np.cumsum(np.append(kept, 0)) - 1, kept.sum())
+        self.places: Codes = renumbered[places]
+        self.size = len(self.days) + 1
+        self._cells: dict[str, Codes] = {}
+
+    @property
+    def usable(self) -> bool:
+        return len(self.days) >= MIN_DAYS
+
+    @cached_property
+    def pools(self) -> Codes:
+        counts = np.bincount(self.places, minlength=self.size)[:-1]
+        return np.asarray((np.cumsum(counts) - counts) // DAY_POOL)
+
+    def covers(self, column: Segmenter) -> bool:
+        return not column.ordered and column.size * self.size <= MAX_CELLS
+
+    def by_day(self, values: Floats) -> Floats:
+        return add_up(self.places, self.size, values)[:-1]
+
+    def cube(self, column: Segmenter, values: Floats) -> Floats:
+        """Levels by days. The last day holds the units that are on none."""
+        if column.ref not in self._cells:
+            self._cells[column.ref] = column.codes * self.size + self.places
+        return add_up(self._cells[column.ref], column.size * self.size, values).reshape(
+            -1, self.size
+        )
+
+    def series(self, y: Floats, w: Floats, rows: Mask | None, ratio: bool, **kind: bool) -> Series:
+        places = self.places if rows is None else np.where(rows, self.places, self.size - 1)
+        return Series(self.days, Sums.of(places, self.size, y, w, ratio)[:-1], **kind)
+
+    def dated(self, shape: Shape) -> dict[str, Any]:
+        """A claim's fields for the shape."""
+        clock = self.frame.subject.layout.clock
+        assert clock
+        start = str(date.fromordinal(int(self.days[shape.start])))
+        end = str(date.fromordinal(int(self.days[shape.end - 1]) + 1))
+        window = Window(column=clock.ref, start=start, end=end if shape.kind == "spike" else None)
+        return {"window": window, "since": self.since, "until": self.until}
+
+    def term(self, change: Change) -> tuple[Codes, int]:
+        """Levels that, fitted, take the change out."""
+        shape, position = change.shape, np.arange(self.size)
+        steps = 1 + position * TREND_STEPS // (self.size - 1)
+        inside = (position >= shape.start) & (position < shape.end)
+        codes = (np.where(inside, steps if shape.kind == "trend" else 1, 0))[self.places]
+        return (codes if change.part is None else codes * change.part.rows), TREND_STEPS + 1
+
+
+def overall(time: Timeline, residuals: Floats, variances: Floats, least: float) -> Change:
+    (shape,) = best_shapes(residuals[None], variances[None], time.days, least)
+    return Change(shape, None, shape.gain)
+
+
+def within(
+    time: Timeline, column: Segmenter, residuals: Floats, variances: Floats, least: float
+) -> list[Change]:
+    """Per level, from a cube without its last day. What moves every level alike is left out."""
+    if column.levels < 1:
+        return []
+    pooled_r, pooled_v = (
+        add_up(time.pools, 0, x.sum(axis=0))[time.pools] for x in (residuals, variances)
+    )
+    level_share = quotient(variances.sum(axis=1, keepdims=True), float(variances.sum()))
+    r, v = residuals[: column.levels], variances[: column.levels]
+    own = r - v * quotient(pooled_r, pooled_v)
+    shapes = best_shapes(own, v * (1 - level_share[: column.levels]), time.days, least / 2)
+    changes = []
+    for level, shape in enumerate(shapes):
+        if shape.merit <= 0:
+            continue
+        gain, window = (
+            shape.gain * float(1 - level_share[level, 0]) ** -1,
+            slice(shape.start, shape.end),
+        )
+        if shape.kind != "trend":
+            cell = gains(r[level, window].sum(), v[level, window].sum(), float(variances.sum()))
+            inner = r[level] - v[level] * r[level].sum() / v[level].sum()
+            alone = gains(inner[window].sum(), v[level, window].sum(), float(v[level].sum()))
+            gain = max(float(cell), float(alone))
+        changes.append(Change(shape, Part(column, [level]), gain))
+    return sorted(changes, key=lambda change: -change.gain)[:2]

@@ -1,0 +1,135 @@
+"""Run the search for each of a subject's measures."""
+
+import math
+from datetime import date
+
+import numpy as np
+
+from decisionbox_dagster.scan.find.changes import Timeline
+from decisionbox_dagster.scan.find.explain import Explainer
+from decisionbox_dagster.scan.find.fit import Fit
+from decisionbox_dagster.scan.find.leads import Leads
+from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
+from decisionbox_dagster.scan.plan.targets import ANY_CATEGORY, Target
+from decisionbox_dagster.scan.profile.relations import rank_correlation
+from decisionbox_dagster.scan.reading import floats
+from decisionbox_dagster.scan.stats.gaps import MIN_MEAN_FACTOR, MIN_RATE_FACTOR
+from decisionbox_dagster.scan.stats.shapes import gains
+from decisionbox_dagster.scan.stats.sums import Floats, add_up
+
+MIN_EVENTS = 10
+# A roll-up that follows a column this closely is that column again.
+RESTATES = 0.8
+
+
+def search_measures(frame: Frame, leads: Leads) -> None:
+    whole_time = timeline(frame)
+    crossed: dict[str, list[Floats]] = {}
+    for target in frame.subject.targets:
+        columns = [column for column in frame.segmenters if column.ref not in target.blocked]
+        if target.interest <= ANY_CATEGORY:
+            columns = _associated(frame, target, columns, crossed, leads)
+            if not columns:
+                continue
+        if (fit := fit_of(frame, target)) is None:
+            continue
+        if frame.subject.scope.grain:
+            columns = [column for column in columns if not _restates(frame, column, fit)]
+        time = whole_time if target.by_time else None
+        if time and target.measure.unit == "days":
+            time = _matured(frame, target, fit) or time
+        Explainer(frame, target, fit, columns, time if time and time.usable else None, leads).run()
+
+
+def fit_of(frame: Frame, target: Target) -> Fit | None:
+    """None if there is too little, or nothing that varies."""
+    y, w = frame.figures(target.measure)
+    for condition in target.where:
+        kept = floats(frame.values(condition.column)) != condition.value
+        y, w = y * kept, w * kept
+    binary, known = target.measure.agg == "rate", w != 0
+    if known.sum() < 2 * MIN_GROUP or w.sum() <= 0 or not np.ptp(y[known]):
+        return None
+    if binary and min(y.sum(), w.sum() - y.sum()) < MIN_EVENTS:
+        return None
+    return Fit(y, w, binary, target.measure.agg == "ratio")
+
+
+def timeline(frame: Frame, until: date | None = None) -> Timeline | None:
+    layout = frame.subject.layout
+    if layout.until is None:
+        return None
+    days, places = frame.calendar
+    kept = np.bincount(places, minlength=len(days) + 1)[:-1] > 0
+    if until:
+        kept &= days < until.toordinal()
+    return Timeline(frame, kept, str(layout.first_day), str(until or layout.until))
+
+
+def _matured(frame: Frame, target: Target, fit: Fit) -> Timeline | None:
+    """Of the newest rows only the quick ones have ended, which would look like a speeding up."""
+    layout = frame.subject.layout
+    end = layout.fields[target.measure.columns[1]].profile
+    last, last_end = (date.fromisoformat(str(time)[:10]) for time in (layout.until, end.high))
+    slow = math.ceil(np.quantile(fit.y[fit.w > 0], 0.95))
+    if not end.null_share and last_end.toordinal() > last.toordinal() + slow / 2:
+        return None
+    return timeline(frame, date.fromordinal(max(min(last, last_end).toordinal() - slow, 1)))
+
+
+def _restates(frame: Frame, column: Segmenter, fit: Fit) -> bool:
+    if not column.ordered:
+        return False
+    rows = np.flatnonzero(fit.w)[:5000]
+    return abs(rank_correlation(floats(frame.values(column.ref))[rows], fit.y[rows])) > RESTATES
+
+
+def _associated(
+    frame: Frame,
+    target: Target,
+    columns: list[Segmenter],
+    crossed: dict[str, list[Floats]],
+    leads: Leads,
+) -> list[Segmenter]:
+    """Any category may be a status. One cross-table per pair tells which values are worth a search."""
+    own = next((c for c in frame.segmenters if [c.ref] == target.measure.columns), None)
+    if own is None or target.measure.value not in own.values:
+        return []
+    # An outcome explains nothing, and a flag is itself searched as one.
+    columns = [c for c in columns if c.column.profile.role != "flag" or c.column.via]
+    if own.ref not in crossed:
+        crossed[own.ref] = [_strongest(own, column) for column in columns]
+    level = own.values.index(target.measure.value)
+    if any(strongest[level] > 20 for strongest in crossed[own.ref]):
+        return columns
+    leads.search(target.interest, sum(column.levels for column in columns))
+    return []
+
+
+def _strongest(own: Segmenter, other: Segmenter) -> Floats:
+    """For each level of `own`, the largest squared z-score among the other column's groups."""
+    cells = add_up(own.codes * other.size + other.codes, own.size * other.size)
+    cells = cells.reshape(own.size, other.size)[:-1, :-1]
+    total = max(float(cells.sum()), 1.0)
+    cells = np.cumsum(cells, axis=1) if other.ordered else cells
+    sizes = cells.sum(axis=0)
+    rates = (cells[:, -1:] if other.ordered else cells.sum(axis=1, keepdims=True)) / total
+    spread = rates * (1 - rates)
+    return np.asarray(gains(cells - rates * sizes, spread * sizes, spread * total).max(axis=1))
+
+
+def sensitivity(frame: Frame, tests: float) -> str | None:
+    """How small a gap in the main measure would show, four times in five, in a fifth of the units."""
+    target = frame.subject.targets[0] if frame.subject.targets else None
+    if target is None or (fit := fit_of(frame, target)) is None or not fit.mean:
+        return None
+    codes, size = frame.key(None if frame.subject.independent else frame.subject.layout.entity)
+    left = fit.y - fit.mean * fit.w
+    variance = max(float(left @ left), float(np.square(add_up(codes, size, left)[1:]).sum()))
+    z = math.sqrt(2 * math.log(max(tests, 2) / 0.05)) + 0.84
+    seen = z * math.sqrt(variance / (0.2 * 0.8)) / abs(float(fit.y.sum()))
+    floor = (MIN_RATE_FACTOR if fit.binary else MIN_MEAN_FACTOR) - 1
+    return (
+        f"in {frame.subject.layout.table.name}, a gap of about {max(seen, floor):.0%} in the "
+        f"{target.measure.label} of a fifth of the {frame.subject.scope.noun}"
+    )

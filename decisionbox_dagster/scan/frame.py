@@ -1,0 +1,223 @@
+"""A subject's units in memory: a bounded sample of whole entities, or all of them."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from sqlglot import exp
+
+from decisionbox_dagster.model.claim import Condition, Measure, Scalar
+from decisionbox_dagster.model.schema import Schema
+from decisionbox_dagster.scan.plan.layout import Field
+from decisionbox_dagster.scan.plan.subjects import Subject
+from decisionbox_dagster.scan.reading import Reader, encode, floats, ordinals, scalar
+from decisionbox_dagster.scan.stats.sums import Codes, Floats, Mask
+from decisionbox_dagster.sql import portable
+from decisionbox_dagster.sql.claims.units import Units
+from decisionbox_providers.warehouse.base import ColumnType
+
+MAX_ROWS = 500_000
+MAX_CELLS = 10_000_000
+MAX_LEVELS = 120
+MIN_GROUP = 20
+BANDS = 20
+
+
+@dataclass(eq=False)
+class Segmenter:
+    """A column cut into levels. After them come a level for rare values, and one for unknown."""
+
+    column: Field
+    codes: Codes
+    # A category's values, or the bounds between an amount's bands.
+    values: list[Scalar]
+    ordered: bool = False
+
+    @property
+    def ref(self) -> str:
+        return self.column.ref
+
+    @property
+    def levels(self) -> int:
+        return len(self.values) + self.ordered
+
+    @property
+    def size(self) -> int:
+        return self.levels + 2
+
+    @cached_property
+    def known(self) -> Mask:
+        return np.asarray(self.codes <= self.levels)
+
+    def picks(self, levels: list[int]) -> Mask:
+        chosen = np.zeros(self.size, bool)
+        chosen[levels] = True
+        return chosen[self.codes]
+
+    def condition(self, levels: list[int]) -> Condition:
+        if self.ordered and levels[0] == 0:
+            return Condition(column=self.ref, op="<", value=self.values[levels[-1]])
+        if self.ordered:
+            return Condition(column=self.ref, op=">=", value=self.values[levels[0] - 1])
+        if len(levels) == 1:
+            return Condition(column=self.ref, value=self.values[levels[0]])
+        return Condition(column=self.ref, op="in", value=[self.values[level] for level in levels])
+
+
+@dataclass
+class Frame:
+    subject: Subject
+    table: pa.Table
+    # The table's column for each source column, and its one or two for each measure.
+    columns: dict[str, list[str]]
+    # Of the table's rows that the sample holds.
+    share: float
+    sql: str
+    _keys: dict[str, tuple[Codes, int]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return int(self.table.num_rows)
+
+    def only(self, rows: Mask) -> "Frame":
+        return Frame(self.subject, self.table.filter(rows), self.columns, self.share, self.sql)
+
+    def values(self, ref: str) -> pa.ChunkedArray:
+        return self.table[self.columns[ref][0]]
+
+    def figures(self, measure: Measure) -> tuple[Floats, Floats]:
+        """Each unit's y and w, both 0 where it has none."""
+        if (names := self.columns.get(measure.model_dump_json())) is None:
+            return self._simple_figures(measure)
+        y = floats(self.table[names[0]])
+        w = floats(self.table[names[1]]) if len(names) > 1 else np.ones(len(y))
+        known = ~np.isnan(y + w)
+        return np.where(known, y, 0.0), np.where(known, w, 0.0)
+
+    def _simple_figures(self, measure: Measure) -> tuple[Floats, Floats]:
+        if measure.agg == "count":
+            return np.ones(len(self)), np.ones(len(self))
+        if measure.agg == "mean":
+            y = floats(self.values(measure.columns[0]))
+            return np.nan_to_num(y), (~np.isnan(y)).astype(float)
+        column = self._segmenters[measure.columns[0]]
+        levels = [level for level, value in enumerate(column.values) if value == measure.value]
+        return column.picks(levels).astype(float), column.known.astype(float)
+
+    def key(self, column: Field | None) -> tuple[Codes, int]:
+        """Each unit's group from 1 up, or 0 if it has none; and how many codes there are."""
+        if column is None:
+            return np.zeros(len(self), np.intp), 1
+        if column.ref not in self._keys:
+            codes, levels = encode(self.values(column.ref))
+            self._keys[column.ref] = (codes + 1) % (len(levels) + 1), len(levels) + 1
+        return self._keys[column.ref]
+
+    @cached_property
+    def _segmenters(self) -> dict[str, Segmenter]:
+        return {
+            column.ref: (_bands if column.profile.role == "amount" else _categories)(
+                column, self.values(column.ref)
+            )
+            for column in self.subject.segments
+        }
+
+    @cached_property
+    def segmenters(self) -> list[Segmenter]:
+        return [s for s in self._segmenters.values() if s.levels and np.ptp(s.codes[s.known])]
+
+    @cached_property
+    def calendar(self) -> tuple[Codes, Codes]:
+        """The days, as ordinals, and each unit's place among them; one past the end if none."""
+        layout = self.subject.layout
+        assert layout.clock and layout.until
+        first = layout.first_day.toordinal()
+        last = date.fromisoformat(layout.until[:10]).toordinal() + (len(layout.until) > 10)
+        offsets = ordinals(self.values(layout.clock.ref)) - first
+        places = np.where((offsets >= 0) & (offsets < last - first), offsets, last - first)
+        return np.arange(first, last), places.astype(np.intp)
+
+
+def load(reader: Reader, subject: Subject, schema: Schema) -> Frame:
+    layout = subject.layout
+    units = Units(subject.scope, schema, reader.dialect)
+    clusters = [subject.cluster_for(segment) for segment in subject.segments]
+    fields = [*subject.segments, *subject.keys, *clusters, layout.clock]
+    wanted: dict[str, list[exp.Expr]] = {f.ref: [units.column(f.ref)] for f in fields if f}
+    for measure in [*(target.measure for target in subject.targets), *subject.extras]:
+        if not _is_simple(measure, subject):
+            y, w = units.measure(measure)
+            wanted[measure.model_dump_json()] = [y] if w is None else [y, w]
+    trees = list(dict.fromkeys(tree for pair in wanted.values() for tree in pair))
+    rows = layout.table.rows or 0
+    bound = min(MAX_ROWS, MAX_CELLS // max(len(trees), 1))
+    # Orders and entities are fewer than rows, so more rows can go into as many of them.
+    bound *= 4 if subject.scope.grain else 1
+    key = layout.entity if layout.entity and not layout.entity.profile.null_share else layout.grain
+    key = layout.fields[subject.scope.grain] if subject.scope.grain and not key else key
+    by = [key.ref] if key else [f"{layout.table.name}.{name}" for name in layout.table.sample_by]
+    share = min(bound / max(rows, 1), 1.0)
+    if share < 1 and by:
+        hashed = [units.reach.column(ref) for ref in by]
+        units.filters.append(portable.sampled(hashed, share, reader.dialect))
+    query = units.select(**{f"c{place}": tree for place, tree in enumerate(trees)})
+    result = reader.read(query.limit(2 * bound, copy=False), 2 * bound)
+    if share < 1 and not subject.scope.grain:
+        share = min(result.table.num_rows / rows, 1.0)
+    columns = {name: [f"c{trees.index(tree)}" for tree in pair] for name, pair in wanted.items()}
+    return Frame(subject, result.table, columns, share, result.sql)
+
+
+def _is_simple(measure: Measure, subject: Subject) -> bool:
+    """Whether it follows from a column that is read anyway."""
+    if measure.agg == "count":
+        return True
+    column = next((s for s in subject.segments if [s.ref] == measure.columns), None)
+    if column is None or subject.scope.grain or measure.expression:
+        return False
+    if measure.agg == "mean":
+        return True
+    is_level = measure.op == "=" and measure.value in column.profile.common
+    return measure.agg == "rate" and is_level and column.profile.role != "amount"
+
+
+def _categories(column: Field, values: pa.ChunkedArray) -> Segmenter:
+    codes, levels = encode(values)
+    counts = np.bincount(codes, minlength=len(levels) + 1)[:-1]
+    commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
+    if len(levels) > 12:
+        commonest = commonest[counts[commonest] >= MIN_GROUP]
+    place = np.full(len(levels) + 1, len(commonest), np.intp)
+    place[commonest], place[-1] = np.arange(len(commonest)), len(commonest) + 1
+    kept = [scalar(value) for value in levels.take(commonest).to_pylist()]
+    if column.profile.type == ColumnType.BOOLEAN:
+        kept = [bool(value) for value in kept]
+    return Segmenter(column, place[codes], kept)
+
+
+def _bands(column: Field, values: pa.ChunkedArray) -> Segmenter:
+    numbers = floats(values)
+    known = np.sort(numbers[~np.isnan(numbers)])
+    cuts: list[float] = []
+    if len(known):
+        # Each bound lies just above a quantile, so that a common value stays in one band.
+        at = known[(np.arange(1, BANDS) * len(known)) // BANDS]
+        above = np.unique(
+            np.append(np.searchsorted(known, at, "right"), np.searchsorted(known, at))
+        )
+        above = above[(above > 0) & (above < len(known))]
+        above = above[np.diff(above, prepend=-len(known)) > len(known) / BANDS / 4]
+        cuts = sorted({_round_bound(known, int(place)) for place in above})
+    codes = np.where(np.isnan(numbers), len(cuts) + 2, np.searchsorted(cuts, numbers, "right"))
+    return Segmenter(column, codes, [scalar(cut) for cut in cuts], ordered=True)
+
+
+def _round_bound(known: Floats, place: int) -> float:
+    """The roundest number that cuts the sorted values at about this place."""
+    for digits in range(1, 15):
+        bound = float(f"{known[place]:.{digits}g}")
+        moved = abs(int(np.searchsorted(known, bound)) - place)
+        if moved <= len(known) / BANDS / 3 and bound > known[0]:
+            return bound
+    return float(known[place])

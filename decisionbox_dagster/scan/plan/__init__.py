@@ -1,0 +1,1 @@
+"""What to measure in each table, and by what to segment it."""

@@ -1,0 +1,1 @@
+"""Roles, keys and joins, from types and values."""

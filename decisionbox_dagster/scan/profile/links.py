@@ -1,0 +1,169 @@
+"""Joins that nobody declared: proposed from names and ranges, then checked in the warehouse."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import inflection
+
+from decisionbox_dagster.model.focus import Focus, spells
+from decisionbox_dagster.model.schema import ColumnProfile, Link, TableProfile
+from decisionbox_dagster.scan import words
+from decisionbox_dagster.scan.reading import TABLE_FAULTS, Reader
+from decisionbox_dagster.sql import portable
+from decisionbox_dagster.sql.portable import sql
+from decisionbox_providers.warehouse.base import ColumnType
+
+# The share of a column's values that the key must hold: a lookup may be partly filled, but
+# without a name to go by, only a near-perfect fit in both directions will do.
+NAMED_FIT = 0.2
+UNNAMED_FIT = 0.9
+UNNAMED_COVER = 0.6
+TRIES_PER_COLUMN = 3
+
+
+@dataclass(frozen=True)
+class _Key:
+    table: TableProfile
+    column: ColumnProfile
+
+    @property
+    def spellings(self) -> set[str]:
+        """The names under which other tables would refer to it."""
+        own = squashed(self.column.name)
+        thing = words.words(self.table.name)[-1:] or ("",)
+        stems = {inflection.singularize(stem) for stem in (thing[0], squashed(self.table.name))}
+        generic = own in words.ID or own == "name"
+        prefixed = {name for stem in stems for name in (stem + own, own + stem)}
+        return prefixed | (stems if generic else {own})
+
+
+def squashed(name: str) -> str:
+    return "".join(words.words(name))
+
+
+def link_tables(reader: Reader, tables: list[TableProfile], fresh: set[str], focus: Focus) -> None:
+    """Set each table's links. Those between tables that are not `fresh` stay as they are."""
+    keys = [
+        _Key(table, column)
+        for table in tables
+        for column in table.columns
+        if column.unique and column.role in ("key", "personal")
+    ]
+    by_name = defaultdict(list)
+    for key in keys:
+        for spelling in key.spellings:
+            by_name[spelling].append(key)
+    known = {table.qualified for table in tables}
+    for table in tables:
+        table.links = [
+            link for link in table.links if link.table in known and link.table not in fresh
+        ]
+        for column in table.columns:
+            if any(link.column == column.name for link in table.links):
+                continue
+            stated = [
+                to for ref, to in focus.joins.items() if spells(ref, table.qualified, column.name)
+            ]
+            if stated:
+                found = _stated(tables, stated[0])
+            else:
+                options = _proposals(table, column, keys, by_name)
+                new = [o for o in options if fresh & {table.qualified, o[0].table.qualified}]
+                found = _first_that_fits(reader, table, column, new[:TRIES_PER_COLUMN])
+            if found:
+                link = Link(column=column.name, table=found.table.qualified, key=found.column.name)
+                table.links.append(link)
+                if column.role in ("amount", "text") or (
+                    column.role == "category" and column.distinct > 60
+                ):
+                    column.role = "reference"
+
+
+def _stated(tables: list[TableProfile], target: str | None) -> _Key | None:
+    """Even a stated join is used only if its key is unique, or it would multiply rows."""
+    for table in tables:
+        for column in table.columns:
+            if target and column.unique and spells(target, table.qualified, column.name):
+                return _Key(table, column)
+    return None
+
+
+def _proposals(
+    table: TableProfile, column: ColumnProfile, keys: list[_Key], by_name: dict[str, list[_Key]]
+) -> Iterator[tuple[_Key, bool]]:
+    """Keys that the column may refer to, likeliest first, and whether its name says so."""
+    is_text = column.type == ColumnType.TEXT
+    if column.role in ("ignored", "time") or not (is_text or column.whole):
+        return
+
+    def usable(key: _Key) -> bool:
+        return key.table is not table and (key.column.type == ColumnType.TEXT) == is_text
+
+    parts = words.words(column.name)
+    # `buyer_user_id` ends like `user_id`.
+    endings = ["".join(parts[start:]) for start in range(max(len(parts) - 1, 1))]
+    named = [key for ending in endings for key in by_name.get(ending, []) if usable(key)]
+    named.sort(key=lambda key: (not _is_home(key), key.table.dataset != table.dataset))
+    yield from ((key, True) for key in named)
+    if not named and column.role != "key" and column.distinct > 12:
+        fits = [(_overlap(column, key.column), key) for key in keys if usable(key)]
+        fits.sort(key=lambda fit: -fit[0])
+        yield from ((key, False) for overlap, key in fits if overlap >= 0.8)
+
+
+def _is_home(key: _Key) -> bool:
+    """`customer_id` is at home in `customers`, though `addresses` may have it once each too."""
+    stem = inflection.singularize((words.words(key.table.name) or ("",))[-1])
+    return stem in squashed(key.column.name) or squashed(key.column.name) in words.ID
+
+
+def _overlap(column: ColumnProfile, key: ColumnProfile) -> float:
+    """How alike their ranges are, from 0 to 1."""
+    ends = [column.low, column.high, key.low, key.high]
+    if any(end is None for end in ends):
+        return 0.0
+    if column.type == ColumnType.TEXT:
+        low, high, first, last = map(str, ends)
+        return float(first <= high and low <= last and len(low) in (len(first), len(last)))
+    # An amount can span a key's range by chance; its name usually gives it away.
+    if words.hints(column.name, words.MEASURED | words.QUANTITY | words.REVENUE | words.PRICE):
+        return 0.0
+    a, b, c, d = (float(str(end)) for end in ends)
+    return (min(b, d) - max(a, c)) / max(max(b, d) - min(a, c), 1)
+
+
+def _first_that_fits(
+    reader: Reader, table: TableProfile, column: ColumnProfile, options: list[tuple[_Key, bool]]
+) -> _Key | None:
+    for key, named in options:
+        if reader.left <= 0:
+            break
+        with suppress(*TABLE_FAULTS):
+            values, matched = _count_matches(reader, table, column, key)
+            covers = matched >= UNNAMED_COVER * (key.table.rows or 0)
+            fit = matched / max(values, 1)
+            if (named and fit >= NAMED_FIT) or (fit >= UNNAMED_FIT and covers):
+                return key
+    return None
+
+
+def _count_matches(
+    reader: Reader, table: TableProfile, column: ColumnProfile, key: _Key
+) -> tuple[int, int]:
+    used = portable.select(
+        portable.table(table.dataset, table.name), v=portable.column(column.name)
+    )
+    value, target = portable.column("v", "used"), portable.column(key.column.name, "lookup")
+    query = portable.select(
+        portable.subquery(used.distinct(), "used"),
+        used=sql("COUNT(:x)", x=value),
+        matched=sql("COUNT(:x)", x=target),
+    ).join(
+        portable.table(key.table.dataset, key.table.name, "lookup"),
+        on=value.eq(target),
+        join_type="left",
+    )
+    row = reader.row(query)
+    return int(row[0][0].as_py()), int(row[1][0].as_py())

@@ -1,0 +1,129 @@
+"""How a table's columns depend on each other, so that the scan does not report it as news."""
+
+from itertools import combinations, permutations
+
+import numpy as np
+
+from decisionbox_dagster.scan.profile.columns import FEW_CODES, NUMBERS, TIMES, Sampled
+from decisionbox_dagster.scan.reading import DAY
+from decisionbox_dagster.scan.stats.sums import Codes, Floats
+
+# Work grows with the square of the columns, and for arithmetic with the cube.
+MAX_COLUMNS = 120
+MAX_NUMBERS = 40
+ARITHMETIC_ROWS = 400
+CORRELATION_ROWS = 4000
+MIN_REPEATS = 30
+
+
+class _Groups:
+    """Pairs each row with another that has the same value."""
+
+    def __init__(self, codes: Codes, missing: int) -> None:
+        one_row = np.zeros(missing + 1, np.intp)
+        one_row[codes] = np.arange(len(codes))
+        repeats = np.flatnonzero((one_row[codes] != np.arange(len(codes))) & (codes != missing))
+        self.rows = repeats[:: len(repeats) // 5000 + 1]
+        self.partners = one_row[codes[self.rows]]
+
+    def fix(self, other: Sampled) -> bool:
+        """Whether rows of one group agree far more often than any two rows would."""
+        if len(self.rows) < MIN_REPEATS or other.profile.distinct < 2:
+            return False
+        own = other.codes[self.rows]
+        differ = np.mean(own != other.codes[self.partners])
+        by_chance = np.mean(own != np.roll(own, len(own) // 2))
+        return bool(by_chance * len(own) >= MIN_REPEATS / 2 and differ <= 0.03 * by_chance)
+
+
+def relate(columns: list[Sampled]) -> None:
+    """Fill in `fixes`, `tied`, `factors`, `scales_with` and `follows`."""
+    columns = columns[:MAX_COLUMNS]
+    for column in columns:
+        if column.profile.whole or column.profile.type not in (*NUMBERS, *TIMES):
+            groups = _Groups(column.codes, len(column.levels))
+            column.profile.fixes = [
+                other.profile.name for other in columns if other is not column and groups.fix(other)
+            ]
+    numbers = [c for c in columns if c.profile.type in NUMBERS and c.profile.distinct > 2]
+    _arithmetic(numbers[:MAX_NUMBERS])
+    times = [c for c in columns if c.profile.type in TIMES]
+    for early, late in permutations(times, 2):
+        gaps = late.numbers - early.numbers
+        gaps = gaps[~np.isnan(gaps)]
+        if len(gaps) and np.mean(gaps >= 0) >= 0.85 and np.mean(gaps > 0) >= 0.2:
+            late.profile.follows.append(early.profile.name)
+        elif len(gaps) and np.mean(gaps == 0) > 0.95:
+            late.profile.tied.append(early.profile.name)
+
+
+def relate_by_role(columns: list[Sampled]) -> None:
+    """What needs the roles: correlated amounts, bands of an amount, and spellings of the date."""
+    columns = columns[:MAX_COLUMNS]
+    amounts = [c for c in columns if c.profile.role == "amount"][:MAX_NUMBERS]
+    for a, b in combinations(amounts, 2):
+        x, y = (_thinned(c.numbers, CORRELATION_ROWS) for c in (a, b))
+        if abs(rank_correlation(x, y)) > 0.9:
+            _tie(a, b)
+        both = (x != 0) & (y != 0)
+        if rank_correlation(x[both], y[both]) > 0.3:
+            small, large = sorted((a, b), key=lambda c: float(np.nansum(c.numbers)))
+            small.profile.scales_with.append(large.profile.name)
+    for column in columns:
+        if column.profile.role in ("category", "flag") and column.profile.distinct <= FEW_CODES:
+            for amount in amounts:
+                if _are_bands(column, amount.numbers):
+                    _tie(column, amount)
+    for time in (c for c in columns if c.profile.role == "time"):
+        days, codes = np.unique(np.nan_to_num(time.numbers // DAY, nan=np.inf), return_inverse=True)
+        groups = _Groups(codes, len(days) - int(np.isinf(days[-1])))
+        time.profile.fixes = [c.profile.name for c in columns if c is not time and groups.fix(c)]
+
+
+def rank_correlation(x: Floats, y: Floats) -> float:
+    known = ~(np.isnan(x) | np.isnan(y))
+    if known.sum() < MIN_REPEATS or not (np.ptp(x[known]) and np.ptp(y[known])):
+        return 0.0
+    ranks = [np.searchsorted(np.sort(values), values) for values in (x[known], y[known])]
+    return float(np.corrcoef(ranks)[0, 1])
+
+
+def _thinned(values: Floats, rows: int) -> Floats:
+    return values[:: len(values) // rows + 1]
+
+
+def _tie(*columns: Sampled) -> None:
+    for a, b in permutations(columns, 2):
+        if b.profile.name not in a.profile.tied:
+            a.profile.tied.append(b.profile.name)
+
+
+def _are_bands(bands: Sampled, amount: Floats) -> bool:
+    known = (bands.codes < len(bands.levels)) & ~np.isnan(amount)
+    in_order = bands.codes[known][np.argsort(amount[known], kind="stable")]
+    return len(in_order) >= MIN_REPEATS and np.count_nonzero(np.diff(in_order)) < len(bands.levels)
+
+
+def _arithmetic(numbers: list[Sampled]) -> None:
+    """Products may be loose, as a total after a discount is; sums must be exact."""
+    if len(numbers) < 3:
+        return
+    table = np.array([_thinned(column.numbers, ARITHMETIC_ROWS) for column in numbers])
+    for (i, a), (j, b) in combinations(enumerate(table), 2):
+        present = (a != 0) & (b != 0) & ~np.isnan(a + b)
+        for result, telling, tolerance, is_product in (
+            (a * b, present & (a != 1) & (b != 1), 0.1, True),
+            (a + b, present, 1e-4, False),
+        ):
+            if telling.sum() < MIN_REPEATS / 2:
+                continue
+            rows = table[:, telling]
+            miss = np.abs(rows - result[telling])
+            close = (miss <= tolerance * np.abs(result[telling]) + 0.011).mean(axis=1)
+            for k in np.flatnonzero(close >= 0.8):
+                # Not a column that merely equals one of the two.
+                alone = min(np.nanmean(np.abs(rows[k] - rows[part])) for part in (i, j))
+                if k not in (i, j) and np.nanmean(miss[k]) < alone / 2:
+                    _tie(numbers[i], numbers[j], numbers[k])
+                    if is_product:
+                        numbers[k].profile.factors = [numbers[n].profile.name for n in (i, j)]

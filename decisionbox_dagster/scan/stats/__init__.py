@@ -1,0 +1,1 @@
+"""Tests of significance, shared by the search and the validator."""

@@ -1,0 +1,137 @@
+"""Whether one group of units differs from another."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from decisionbox_dagster.scan.stats.sums import Sums
+
+# Below this many expected events, a rate gets an exact test.
+EXACT_BELOW = 25
+MIN_RATE_FACTOR = 1.2
+MIN_RATE_GAP = 0.001
+MIN_MEAN_FACTOR = 1.1
+MIN_VOLUME_FACTOR = 1.15
+MIN_SPIKE_FACTOR = 1.3
+
+
+@dataclass(frozen=True)
+class Gap:
+    value: float
+    baseline: float
+    n: int
+    p: float = 1.0
+    # Standard errors: of the difference, and of the value alone.
+    error: float = math.inf
+    value_error: float = math.inf
+
+    @property
+    def up(self) -> bool:
+        return self.value > self.baseline
+
+
+def two_sided(difference: float, variance: float, df: float) -> float:
+    if df < 1 or difference == 0:
+        return 1.0
+    if variance <= 0:
+        return 0.0
+    return float(2 * special.stdtr(df, -abs(difference) / math.sqrt(variance)))
+
+
+def matters(value: float, baseline: float, binary: bool, factor: float | None = None) -> bool:
+    """A rate may also differ by its complement: 99% against 95% is a fifth of the failures."""
+
+    def apart(a: float, b: float, by: float) -> bool:
+        return a != b and (a * b <= 0 or max(abs(a), abs(b)) >= by * min(abs(a), abs(b)))
+
+    if not binary:
+        return apart(value, baseline, factor or MIN_MEAN_FACTOR)
+    by = factor or MIN_RATE_FACTOR
+    differs = apart(value, baseline, by) or apart(1 - value, 1 - baseline, by)
+    return differs and abs(value - baseline) >= MIN_RATE_GAP
+
+
+def change_matters(
+    value: float, baseline: float, kind: str, binary: bool, volume: bool = False
+) -> bool:
+    """What passes must be larger than what lasts."""
+    factor = MIN_SPIKE_FACTOR if kind == "spike" else MIN_VOLUME_FACTOR if volume else None
+    return matters(value, baseline, binary, factor)
+
+
+def gap(inside: Sums, outside: Sums, binary: bool) -> Gap:
+    """The least favourable of the pooled, the unpooled and the clustered test.
+
+    The groups of both are clusters, in the same order. Group 0 holds the units that are in none.
+    Skew fools the pooled test in one tail and the unpooled one in the other.
+    """
+    value, baseline, n = inside.mean, outside.mean, int(inside.count)
+    if min(inside.count, outside.count) < 2 or min(inside.w.sum(), outside.w.sum()) <= 0:
+        return Gap(value, baseline, n)
+    own = [_variance_of_mean(side) for side in (inside, outside)]
+    spread = own[0] ** 2 / (inside.count - 1) + own[1] ** 2 / (outside.count - 1)
+    welch = two_sided(value - baseline, sum(own), sum(own) ** 2 / spread if spread else 1.0)
+    pooled = _rates_alike(inside, outside) if binary else _means_alike(inside, outside)
+    clustered, variance, value_variance = _clustered(inside, outside)
+    return Gap(
+        value,
+        baseline,
+        n,
+        max(pooled, welch, clustered),
+        math.sqrt(max(variance, sum(own))),
+        math.sqrt(max(value_variance, own[0])),
+    )
+
+
+def _variance_of_mean(side: Sums) -> float:
+    squares = side.squares_about(side.mean)
+    return float(squares / side.w.sum() ** 2 * side.count / (side.count - 1))
+
+
+def _means_alike(inside: Sums, outside: Sums) -> float:
+    sides, df = (inside, outside), inside.count + outside.count - 2
+    pooled = sum(side.squares_about(side.mean) for side in sides) / df
+    variance = pooled * sum(side.count / side.w.sum() ** 2 for side in sides)
+    return two_sided(inside.mean - outside.mean, variance, df)
+
+
+def _rates_alike(inside: Sums, outside: Sums) -> float:
+    rate = (inside + outside).mean
+    if min(inside.count, outside.count) * min(rate, 1 - rate) >= EXACT_BELOW:
+        variance = rate * (1 - rate) * (1 / inside.count + 1 / outside.count)
+        return float(2 * special.ndtr(-abs(inside.mean - outside.mean) / math.sqrt(variance)))
+    from scipy import stats  # slow to import, and large tables never need it
+
+    cells = [[round(s.y.sum()), round(s.count - s.y.sum())] for s in (inside, outside)]
+    return float(stats.fisher_exact(cells).pvalue)
+
+
+def _clustered(inside: Sums, outside: Sums) -> tuple[float, float, float]:
+    """Its p-value, and the variances of the difference and of the inside's mean."""
+    if not (inside.n[1:].any() or outside.n[1:].any()):
+        return 0.0, 0.0, 0.0
+    pulls, loose, effective = [], [], []
+    for side in (inside, outside):
+        weight = side.w.sum()
+        pulls.append((side.y[1:] - side.mean * side.w[1:]) / weight)
+        loose.append(side[:1].squares_about(side.mean) / weight**2)
+        # A few large clusters are worth fewer than their number.
+        effective.append(weight**2 / (np.square(side.w[1:]).sum() + side.ww[0]))
+    df = float(min(effective)) - 1
+    correction = 1 + 1 / max(df, 1.0)
+    variance = float(np.square(pulls[0] - pulls[1]).sum() + sum(loose)) * correction
+    own = float(np.square(pulls[0]).sum() + loose[0]) * correction
+    return two_sided(inside.mean - outside.mean, variance, df), variance, own
+
+
+def interval(value: float, error: float, binary: bool) -> tuple[float, float] | None:
+    """95%. A rate's is worked out on the log odds, so that it stays between 0 and 1."""
+    if not math.isfinite(error) or error <= 0:
+        return None
+    margin = float(special.ndtri(0.975)) * error
+    if not binary or not 0 < value < 1:
+        return value - margin, value + margin
+    centre, margin = float(special.logit(value)), margin / (value * (1 - value))
+    return float(special.expit(centre - margin)), float(special.expit(centre + margin))

@@ -1,0 +1,173 @@
+"""Whether a series changed by more than its own days differ."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from decisionbox_dagster.scan.stats.gaps import Gap, gap, two_sided
+from decisionbox_dagster.scan.stats.sums import Codes, Floats, Mask, Sums, add_up, quotient
+from decisionbox_dagster.sql.claims.periods import Periods, Span
+
+# With fewer units a day than this, the series is tested by week.
+DENSE_DAY = 10
+MIN_POINTS = 8
+# A window that is matched by this many others is a rhythm, such as billing on the first.
+RIVALS = 3
+
+
+@dataclass(frozen=True)
+class Series:
+    """Sums per day. In a volume every day counts, with or without units."""
+
+    days: Codes  # ordinals, ascending
+    sums: Sums
+    volume: bool = False
+    binary: bool = False
+
+    def during(self, spans: list[Span]) -> Mask:
+        inside = [(self.days >= a.toordinal()) & (self.days < b.toordinal()) for a, b in spans]
+        return np.asarray(np.logical_or.reduce(inside))
+
+    def level(self, days: Mask) -> float:
+        if self.volume:
+            return float(self.sums.y[days].mean()) if days.any() else math.nan
+        return self.sums[days].mean
+
+
+@dataclass(frozen=True)
+class _Points:
+    values: Floats
+    weights: Floats
+    # What sampling alone adds to the variance of a point of weight 1.
+    noise: float
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.weights))
+
+
+def change(series: Series, periods: Periods, kind: str, rest: Series | None = None) -> Gap:
+    """Tested against its own days, or with `rest`, against how the rest moved on those days."""
+    inside, baseline = series.during(periods.inside), series.during(periods.baseline)
+    by_unit = _by_unit(series, inside, baseline)
+    used = series.during([periods.whole]) if kind == "trend" else inside | baseline
+    if by_unit.p == 1.0:
+        return by_unit
+    cause = (series.days - series.days[0] if kind == "trend" else inside).astype(float)
+    daily = series.sums.n[used].mean() >= DENSE_DAY
+    # Weeks are cut at the window's edges.
+    stretch = series.days if daily else series.days // 7 * 2 + (inside & (kind != "trend"))
+    point = np.cumsum(np.diff(stretch[used], prepend=stretch[used][0]) != 0)
+    x = add_up(point, 0, cause[used]) / add_up(point, 0)
+    own = _points(series, used, point)
+    p, error = _test(own, x, kind, None if rest is None else _points(rest, used, point), by_unit.up)
+    if kind == "trend":
+        error *= (periods.inside[0][0] - periods.baseline[0][0]).days
+    error = max(error, by_unit.error)
+    # The window's share of that uncertainty, by how few of the days it has.
+    own_share = math.sqrt(baseline.sum() / (baseline.sum() + inside.sum()))
+    value_error = max(by_unit.value_error, error * own_share)
+    # A trend's test uses every day, and comparing only its ends would waste the middle.
+    floor = by_unit.p if kind != "trend" or by_unit.p > 0.001 else 0.0
+    return replace(by_unit, p=max(p, floor), error=error, value_error=value_error)
+
+
+def _by_unit(series: Series, inside: Mask, baseline: Mask) -> Gap:
+    """As if days were all alike."""
+    n = int(series.sums.n[inside].sum())
+    if not (inside.any() and baseline.any()):
+        return Gap(math.nan, math.nan, n)
+    sides = [
+        series.sums[days].regroup(np.zeros(days.sum(), np.intp), 1) for days in (inside, baseline)
+    ]
+    if not series.volume:
+        return gap(sides[0], sides[1], series.binary)
+    value, before = series.level(inside), series.level(baseline)
+    own, other = sides[0].yy[0] / inside.sum() ** 2, sides[1].yy[0] / baseline.sum() ** 2
+    p = two_sided(value - before, own + other, sides[0].count + sides[1].count - 1)
+    return Gap(value, before, n, p, math.sqrt(own + other), math.sqrt(own))
+
+
+def _points(series: Series, used: Mask, point: Codes) -> _Points:
+    """With the weekly rhythm taken out, given four weeks to learn it from."""
+    sums, weekday = series.sums[used], series.days[used] % 7
+    y, w = sums.y, np.ones(len(weekday)) if series.volume else sums.w
+    usual = quotient(add_up(weekday, 7, y), add_up(weekday, 7, w))[weekday]
+    mean = float(quotient(y.sum(), w.sum()))
+    if len(weekday) >= 28 and not series.volume:
+        y = y - w * (usual - mean) * (sums.n.mean() >= DENSE_DAY)
+    elif len(weekday) >= 28 and mean > 0:
+        w = np.maximum(usual / mean, 0)
+    squares = sums.yy.sum() if series.volume else sums.squares_about(mean)
+    weights = add_up(point, 0, w)
+    return _Points(
+        quotient(add_up(point, 0, y), weights), weights, float(quotient(squares, w.sum()))
+    )
+
+
+def _test(
+    own: _Points, x: Floats, kind: str, rest: _Points | None, up: bool
+) -> tuple[float, float]:
+    """On the figures and on their logarithms, since good days stray further than bad ones."""
+    known = (own.weights > 0) & (True if rest is None else rest.weights > 0)
+    if known.sum() < MIN_POINTS or np.ptp(x[known]) == 0:
+        return 1.0, math.inf
+    x, values, noise = x[known], own.values[known], own.noise / own.weights[known]
+    positive = values.min() > 0
+    logs, log_noise = (np.log(values), noise / own.mean**2) if positive else (values, noise)
+    if rest is not None:
+        scale = own.mean / rest.mean if own.mean > 0 and rest.mean > 0 else 1.0
+        others, more_noise = rest.values[known], rest.noise / rest.weights[known]
+        values, noise = values - scale * others, noise + scale**2 * more_noise
+        if positive := positive and others.min() > 0:
+            logs, log_noise = logs - np.log(others), log_noise + more_noise / rest.mean**2
+    slope, p, error = regress(values, noise, x)
+    if (slope > 0) != up or (kind == "spike" and _recurs(values, x > 0)):
+        return 1.0, error
+    return max(p, regress(logs, log_noise, x)[1] if positive else 0.0), error
+
+
+def regress(values: Floats, noise: Floats, x: Floats) -> tuple[float, float, float]:
+    """The slope on x, its p-value and its standard error.
+
+    Each point varies by its sampling `noise`, by what days differ, and with its neighbours.
+    """
+    points = len(values)
+    noise = np.maximum(noise, 1e-12 * max(float(np.var(values)), 1e-12))
+    between = 0.0
+    for _ in range(3):
+        weights = 1 / (noise + between)
+        centred = x - np.average(x, weights=weights)
+        contrast = weights * centred / (weights * centred**2).sum()
+        slope = float(contrast @ values)
+        residuals = values - np.average(values, weights=weights) - slope * centred
+        between = max(float(np.average(residuals**2 - noise, weights=weights**2)), 0.0)
+    scores = residuals * np.sqrt(weights)
+    scale = max(float(scores @ scores) / (points - 2), 1.0)
+    likeness = _autocorrelation(scores)
+    pull = contrast / np.sqrt(weights)
+    neighbours = np.correlate(pull, pull, "full")[points - 1 :]
+    variance = scale * max(float(2 * neighbours @ likeness - neighbours[0]), float(neighbours[0]))
+    df = points / (2 * float(likeness @ likeness) - 1) - 2
+    return slope, two_sided(slope, variance, df), math.sqrt(variance)
+
+
+def _autocorrelation(scores: Floats) -> Floats:
+    """By lag: what the first lag implies, or more where nearby lags show more."""
+    points, lags = len(scores), np.arange(len(scores))
+    measured = quotient(np.correlate(scores, scores, "full")[points - 1 :], float(scores @ scores))
+    # Fitting two terms makes residuals look less alike than they are.
+    first = float(np.clip(measured[1] + (2 + 4 * measured[1]) / points, 0, 0.97))
+    taper = np.clip(1 - lags / (3 * points ** (1 / 3)), 0, 1)
+    return np.maximum(first**lags, measured * taper)
+
+
+def _recurs(values: Floats, inside: Mask) -> bool:
+    width, usual = int(inside.sum()), float(np.median(values[~inside]))
+    height = float(values[inside].mean()) - usual
+    if not height or (~inside).sum() < width:
+        return False
+    others = np.convolve(values[~inside] - usual, np.ones(width) / width, "valid")
+    rival = others / height > 0.6
+    return int(np.count_nonzero(np.diff(rival.astype(int), prepend=0) == 1)) >= RIVALS

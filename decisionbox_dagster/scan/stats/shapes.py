@@ -1,0 +1,82 @@
+"""The shift, spike or trend that best fits each of many series at once."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from decisionbox_dagster.scan.stats.sums import Codes, Floats, quotient
+
+SPIKE_WIDTHS = (1, 2, 4, 7, 11, 17, 26, 40, 60, 90)
+MIN_DAYS = 14
+# A shift must have lasted this many days, and so must the time before it.
+SETTLED = 7
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: Literal["change", "spike", "trend"]
+    # Positions among the days; `end` is exclusive.
+    start: int
+    end: int
+    # The square of its z-score.
+    gain: float
+    # How many such shapes it was the best of.
+    tests: float
+
+    @property
+    def merit(self) -> float:
+        return self.gain - 2 * math.log(self.tests)
+
+
+def gains(residual: Floats, variance: Floats, whole: Floats | float) -> Floats:
+    """The squared z-score of a part against the rest, given residuals that add up to zero."""
+    return quotient(residual**2, variance * (1 - quotient(variance, whole)) - 1e-9 * whole)
+
+
+def best_shapes(residuals: Floats, variances: Floats, days: Codes, least: float) -> list[Shape]:
+    """One for each row. A window and its outside must each hold a variance of `least`."""
+    count = len(days)
+    whole = variances.sum(axis=1, keepdims=True)
+    centred = residuals - variances * quotient(residuals.sum(axis=1, keepdims=True), whole)
+    r, v = (np.pad(np.cumsum(x, axis=1), ((0, 0), (1, 0))) for x in (centred, variances))
+
+    def window_gains(part: Floats, size: Floats) -> Floats:
+        return gains(part, size, whole) * ((size >= least) & (whole - size >= least))
+
+    settled = min(SETTLED, count // 4)
+    shifts = window_gains(r[:, settled:-settled], v[:, settled:-settled])
+    time = days - quotient(variances @ days, whole[:, 0])[:, None]
+    trends = quotient((centred * time).sum(axis=1) ** 2, (variances * time**2).sum(axis=1))
+    widths = [width for width in SPIKE_WIDTHS if width <= count / 3]
+    spikes = [window_gains(r[:, w:] - r[:, :-w], v[:, w:] - v[:, :-w]) for w in widths]
+    # Overlapping windows are far from independent, so each counts as part of a test.
+    spike_tests = sum(count * min(3 / width, 1) for width in widths)
+    heights = np.array([spike.max(axis=1) for spike in spikes])
+    shapes = []
+    for row, widest in enumerate(heights.argmax(axis=0)):
+        cut, start = int(shifts[row].argmax()), int(spikes[widest][row].argmax())
+        end = start + widths[widest]
+        options = [
+            Shape("trend", 0, count, float(trends[row]), 3),
+            Shape("change", cut + settled, count, float(shifts[row, cut]), 3 * min(count, 60)),
+            Shape("spike", start, end, float(heights[widest, row]), 3 * spike_tests),
+        ]
+        if options[2].merit > 0:
+            options[2] = _sharpen(options[2], r[row], v[row], least)
+        shapes.append(max(options, key=lambda shape: shape.merit))
+    return shapes
+
+
+def _sharpen(spike: Shape, r: Floats, v: Floats, least: float) -> Shape:
+    """Move the edges to the best days nearby."""
+    slack, count = (spike.end - spike.start + 1) // 2, len(r) - 1
+    starts = np.arange(max(spike.start - slack, 0), spike.start + slack)[:, None]
+    ends = np.arange(spike.end - slack + 1, min(spike.end + slack, count) + 1)[None, :]
+    size = v[ends] - v[starts]
+    allowed = (size >= least) & (v[-1] - size >= least) & (ends - starts <= count / 3)
+    options = gains(r[ends] - r[starts], size, float(v[-1])) * allowed
+    first, last = np.unravel_index(options.argmax(), options.shape)
+    start, end = int(starts[first, 0]), int(ends[0, last])
+    return Shape("spike", start, end, float(options.max()), spike.tests)
