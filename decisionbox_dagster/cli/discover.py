@@ -76,7 +76,7 @@ def _discover(
     from decisionbox_dagster.model.run import RunOptions
 
     options = RunOptions(areas=(areas or "").replace(",", " ").split() or None)
-    name, discovery = _run(Choices(source, **choices), options)
+    name, discovery = _run(Choices(source, report=report, **choices), options)
 
     from decisionbox_dagster.cli.findings import as_text
 

@@ -13,7 +13,8 @@ class Choices:
     tenant: tuple[str, str] | None = None
     pack: str | None = None
     focus: Path | None = None
-    # For a new project, in place of the source's own.
+    report: Path | None = None
+    # Identifies the project in place of its source, which may then move.
     name: str | None = None
 
 

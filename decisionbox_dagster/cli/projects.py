@@ -35,6 +35,10 @@ def project_for(services: Services, choices: Choices) -> Project:
         project = store.projects.of_source(project.source_key or "") or project
 
     changes = _pack_changes(store, project, choices.pack) if choices.pack else {}
+    if source and choices.name and source.config != project.warehouse.config:
+        changes["warehouse"] = project.warehouse.model_copy(update={"config": source.config})
+    if choices.report and project.warehouse.provider == "duckdb":
+        _keep_report_out(choices.report, Path(project.warehouse.config.get("path", "")))
     if choices.focus:
         changes["focus"] = read_focus(choices.focus)
     for run in store.runs.active(project.id):
@@ -58,10 +62,11 @@ def describe_source(source: Source, choices: Choices) -> Project:
     warehouse = config_of(source)
     warehouse.filter_field, warehouse.filter_value = field, value
     name = choices.name or source.name
+    identity = choices.name or [source.provider, source.config, source.datasets]
     return Project(
         name=f"{name} ({field}={value})" if field else name,
         warehouse=warehouse,
-        source_key=digest([source.provider, source.config, source.datasets, field, value]),
+        source_key=digest([identity, field, value]),
     )
 
 
@@ -97,6 +102,15 @@ def read_focus(path: Path) -> Focus:
         raise UserError(f"{path}: {first_problem(error)}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{path} is not YAML or JSON in UTF-8: {one_line(error)}") from None
+
+
+def _keep_report_out(report: Path, data: Path) -> None:
+    """It would replace a table, or be read as one by the next run."""
+    among_tables = report.resolve().is_relative_to(data.resolve())
+    if (among_tables and report.suffix.lower() not in (".html", ".htm", ".md")) or (
+        report.exists() and data.exists() and report.samefile(data)
+    ):
+        raise UserError(f"The report {report} would be written into the data. Put it elsewhere.")
 
 
 def _pack_changes(store: Store, project: Project, choice: str) -> dict[str, Any]:

@@ -37,6 +37,7 @@ class _Warnings(logging.Handler):
 
 def show_logs(level: str) -> None:
     """Our own warnings, or at the level `debug` all our logs. Libraries' may hold credentials."""
+    logging.lastResort = logging.NullHandler()
     for package in ("decisionbox_dagster", "decisionbox_providers"):
         logger = logging.getLogger(package)
         logger.propagate = False

@@ -157,13 +157,15 @@ class Attempt:
         if "warehouse" in vars(self):
             self.warehouse.cancel()
 
-    def close(self) -> None:
+    def close(self, release: bool = True) -> None:
+        """With `release`, another process may go on with this attempt."""
         self.stop()
         self._closed.set()
         self._heart.join()
         try:
             self.store.logs.add_debug(self._take_calls())
-            self.store.runs.release(self.run, self._worker)
+            if release:
+                self.store.runs.release(self.run, self._worker)
         finally:
             if "warehouse" in vars(self):
                 self.warehouse.close()

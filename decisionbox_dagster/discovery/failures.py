@@ -13,6 +13,8 @@ def explain(error: Exception) -> str:
         return one_line(error)
     if isinstance(error, StoreError):
         return describe(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     return (
         f"Unexpected {type(error).__name__}: {one_line(error)[:500]} "
         "(LOG_LEVEL=debug shows the traceback)"

@@ -50,6 +50,8 @@ def cancel_run(store: Store, run: DiscoveryRun) -> DiscoveryRun | None:
     cancelled = note_on_project(store, store.runs.cancel(run))
     if cancelled:
         store.drafts.drop(run.allotted_discovery_id)
+        # Its worker may have died between saving and completing.
+        store.discoveries.delete(run.allotted_discovery_id)
     return cancelled
 
 

@@ -15,7 +15,7 @@ from decisionbox_dagster.discovery.failures import explain
 from decisionbox_dagster.discovery.lifecycle import cancel_run, fail_run, this_process
 from decisionbox_dagster.discovery.services import Services
 from decisionbox_dagster.orchestration.partitions import ATTEMPT_TAG
-from decisionbox_dagster.store.connection import StoreError
+from decisionbox_dagster.store.connection import StoreUnreachable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -33,20 +33,23 @@ class RunWorker:
         self._services = services
         self._listener = listener
         self._attempt: Attempt | None = None
+        self._cut_short = False
 
     def perform(self, context: dg.AssetExecutionContext, phase: Callable[[Attempt], T]) -> T:
         attempt = self._attempt = self._attempt or self._begin(context)
+        self._cut_short = True
         try:
-            return _interruptible(phase, attempt)
+            result = _interruptible(phase, attempt)
         except Stopped:
             failure = dg.Failure("The run was cancelled, paused or taken over.")
         except Exception as error:
             message = attempt.redact(explain(error))
             trace = attempt.redact(traceback.format_exc())
             log.debug(trace)
-            # With the store down the run stays active, and is resumed.
-            with suppress(StoreError):
-                fail_run(attempt.store, attempt.run, message)
+            # When MongoDB restarts, the run stays active and is resumed.
+            if not isinstance(error, StoreUnreachable):
+                with suppress(StoreUnreachable):
+                    self.fail(message)
             failure = dg.Failure(message, metadata={"traceback": trace})
         except BaseException:
             # Any other signal, such as a pod's eviction, leaves the run to be resumed.
@@ -54,6 +57,9 @@ class RunWorker:
             if ours and ours.status == dg.DagsterRunStatus.CANCELING:
                 cancel_run(attempt.store, attempt.run)
             raise
+        else:
+            self._cut_short = False
+            return result
         # Raised out here: Dagster stores an exception's context, which is not redacted.
         raise failure
 
@@ -63,7 +69,8 @@ class RunWorker:
 
     def close(self) -> None:
         if self._attempt:
-            self._attempt.close()
+            # A run that still names this process is seen to be abandoned as soon as it ends.
+            self._attempt.close(release=not self._cut_short)
 
     def _begin(self, context: dg.AssetExecutionContext) -> Attempt:
         run = self._services.store.runs.get(context.partition_key)

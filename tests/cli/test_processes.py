@@ -53,7 +53,9 @@ def held_run(shop, store, install_plugin):
     return start
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "sent", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
 def test_ctrl_c_in_a_query_leaves_the_run_cancelled(held_run, store, sent):
     with held_run() as (process, run):
         process.send_signal(sent)
@@ -79,6 +81,7 @@ def test_the_next_discover_resumes_a_killed_run(held_run, shop, store, instance)
     assert [each.status.value for each in instance.get_runs()] == ["SUCCESS", "FAILURE"]
 
 
+@pytest.mark.slow
 def test_two_commands_on_a_new_home_share_mongod_and_leave_none(home, shop):
     processes = [
         subprocess.Popen([*COMMAND, "discover", source, "--json"], stdout=subprocess.PIPE)

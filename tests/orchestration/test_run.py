@@ -1,10 +1,12 @@
 """Whole runs in this process, on a real mongod and a Dagster instance on disk."""
 
+import os
 from contextlib import nullcontext
 from datetime import timedelta
 
 import dagster as dg
 import pytest
+from pymongo.errors import AutoReconnect
 
 from decisionbox_dagster.discovery import analysis, exploration, lifecycle, validation
 from decisionbox_dagster.model.claim import Evidence
@@ -151,6 +153,22 @@ def test_a_cancel_from_elsewhere_stops_the_query_in_flight(monkeypatch, discover
 
     assert (run.status, run.discovery_id, run.failed_queries) == ("cancelled", None, 0)
     assert store.exploration_steps.of(run.allotted_discovery_id) == []
+
+
+def test_losing_mongodb_for_a_moment_leaves_the_run_to_be_resumed(
+    monkeypatch, materialize, store, instance, project
+):
+    def lose_connection(_step):
+        raise AutoReconnect("connection closed")
+
+    run = start_run(store, instance, project, RunOptions(), "api")
+    with monkeypatch.context() as patch:
+        patch.setattr(store.exploration_steps, "add", lose_connection)
+        assert not materialize(run).success
+
+    left = store.runs.get(run.id)
+    assert (left.status, left.worker.pid) == ("running", os.getpid())
+    assert materialize(take_over(store, instance, left)).success
 
 
 def test_checked_findings_come_first_and_rejected_ones_last(monkeypatch, discover, store):
