@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import BeforeValidator, Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _FILE = "file://"
 _DURATION = re.compile(r"(?:([\d.]+)h)?(?:([\d.]+)m)?(?:([\d.]+)s?)?")
@@ -20,6 +20,16 @@ def _seconds(value: Any) -> Any:
 
 
 Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0)]
+
+
+def _items(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+# Separated by commas.
+Listed = Annotated[list[str], NoDecode, BeforeValidator(_items)]
 
 
 class Settings(BaseSettings):
@@ -36,6 +46,11 @@ class Settings(BaseSettings):
     mongodb_uri: SecretStr | None = None
     mongodb_db: str = "decisionbox"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    dagster_url: str | None = None
+    dagster_public_url: str | None = None
+    dagster_port: int = Field(default=3001, ge=1, le=65535)
+    dashboard_port: int = Field(default=3000, ge=1, le=65535)
+    service_name: str | None = None
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     llm_api_key: SecretStr | None = None
@@ -52,6 +67,18 @@ class Settings(BaseSettings):
     smtp_username: str | None = None
     smtp_password: SecretStr | None = None
     smtp_from: str | None = None
+    auth_enabled: bool = False
+    allow_unauthenticated: bool = False
+    allowed_hosts: Listed = []
+    allowed_origins: Listed = []
+    oidc_issuer: str | None = None
+    oidc_audience: Listed = []
+    oidc_roles_claim: str = "roles"
+    oidc_admin_roles: Listed = ["admin"]
+    oidc_member_roles: Listed = ["member"]
+    oidc_viewer_roles: Listed = ["viewer"]
+    decisionbox_data_dirs: str = ""
+    max_upload_mb: int = Field(default=1000, ge=1)
 
     @field_validator("*", mode="before")
     @classmethod

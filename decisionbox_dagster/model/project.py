@@ -44,6 +44,9 @@ class Schedule(BaseModel):
     cron_expr: str = ""
     max_steps: int = 100
     timezone: str = "UTC"
+    # Also run when the tables have changed, but no sooner than this after the last run.
+    on_change: bool = False
+    min_gap_minutes: int = Field(default=60, ge=1, le=525_600)
 
 
 class AreaPrompt(BaseModel):

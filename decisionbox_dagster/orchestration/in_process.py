@@ -11,7 +11,8 @@ from decisionbox_dagster.discovery.services import Services
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.model.run import DiscoveryRun, RunOptions
 from decisionbox_dagster.orchestration.jobs import DISCOVERY_JOB, discovery_definitions
-from decisionbox_dagster.orchestration.launch import give_up, run_tags, start_run, take_over
+from decisionbox_dagster.orchestration.launch import give_up, start_run, take_over
+from decisionbox_dagster.orchestration.names import run_tags
 from decisionbox_dagster.store.connection import Store
 
 # The events are still stored; the terminal is the listener's.

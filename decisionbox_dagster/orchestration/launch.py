@@ -2,13 +2,11 @@
 
 import dagster as dg
 
-from decisionbox_dagster.discovery.lifecycle import MAX_AUTOMATIC_RESUMES, fail_run, note_on_project
-from decisionbox_dagster.discovery.playbook.areas import project_areas
-from decisionbox_dagster.knowledge.packs.library import load_pack
-from decisionbox_dagster.model.errors import Conflict, UserError
+from decisionbox_dagster.discovery.admission import admit_run
+from decisionbox_dagster.discovery.lifecycle import MAX_AUTOMATIC_RESUMES, fail_run
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.model.run import DiscoveryRun, RunOptions, Trigger, Worker
-from decisionbox_dagster.orchestration.partitions import ATTEMPT_TAG, PROJECT_TAG, RUNS_NAME
+from decisionbox_dagster.orchestration.names import RUNS_NAME
 from decisionbox_dagster.store.connection import Store
 
 
@@ -20,32 +18,17 @@ def start_run(
     trigger: Trigger,
     worker: Worker | None = None,
 ) -> DiscoveryRun:
-    """The one way that a run comes to be. The caller then launches its partition.
+    """A new run and its partition. The caller then launches its partition.
 
     Raises `AlreadyRunning`. Give `worker` if this process will do the work itself.
     """
-    if project.state:
-        raise Conflict(
-            f"{project.name} is waiting for its domain pack to be generated and accepted."
-        )
-    known = [area.id for area in project_areas(project, load_pack(store, project.domain))]
-    if unknown := [area for area in options.areas or () if area not in known]:
-        raise UserError(f"Unknown area {unknown[0]}. Choose from: {', '.join(known)}.")
-    run = DiscoveryRun(
-        project_id=project.id, options=options, trigger=trigger, scope=project.scope, worker=worker
-    )
-    store.runs.add(run)
+    run = admit_run(store, project, options, trigger, worker)
     try:
         instance.add_dynamic_partitions(RUNS_NAME, [run.id])
     except BaseException:
         fail_run(store, run, "The run could not be registered with Dagster.")
         raise
-    note_on_project(store, run)
     return run
-
-
-def run_tags(run: DiscoveryRun) -> dict[str, str]:
-    return {PROJECT_TAG: run.project_id, ATTEMPT_TAG: str(run.attempt)}
 
 
 def take_over(

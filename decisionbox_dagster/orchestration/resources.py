@@ -14,7 +14,7 @@ from decisionbox_dagster.discovery.attempt import Attempt, Listener, Stopped
 from decisionbox_dagster.discovery.failures import explain
 from decisionbox_dagster.discovery.lifecycle import cancel_run, fail_run, this_process
 from decisionbox_dagster.discovery.services import Services
-from decisionbox_dagster.orchestration.partitions import ATTEMPT_TAG
+from decisionbox_dagster.orchestration.names import ATTEMPT_TAG
 from decisionbox_dagster.store.connection import StoreUnreachable
 
 log = logging.getLogger(__name__)

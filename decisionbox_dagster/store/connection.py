@@ -6,12 +6,14 @@ from pymongo import MongoClient
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.store.api_keys import ApiKeys
 from decisionbox_dagster.store.channels import Channels
 from decisionbox_dagster.store.conversations import Conversations
 from decisionbox_dagster.store.costs import Charges, Prices
 from decisionbox_dagster.store.discoveries import Discoveries, Drafts
 from decisionbox_dagster.store.documents import TYPES, Database, Document
 from decisionbox_dagster.store.feedback import FeedbackRows
+from decisionbox_dagster.store.index_log import IndexLog
 from decisionbox_dagster.store.indexes import create_indexes
 from decisionbox_dagster.store.logs import Logs
 from decisionbox_dagster.store.migrations import migrate
@@ -22,6 +24,7 @@ from decisionbox_dagster.store.schemas import Schemas
 from decisionbox_dagster.store.searches import Searches
 from decisionbox_dagster.store.sources import Sources
 from decisionbox_dagster.store.steps import ExplorationSteps, RunSteps
+from decisionbox_dagster.store.tracking import Tracking
 from decisionbox_dagster.store.vectors import Vectors
 
 # What any method of a repository may raise when the server fails it.
@@ -37,14 +40,17 @@ class Store:
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.api_keys = ApiKeys(database)
         self.projects = Projects(database)
         self.packs = Packs(database)
+        self.tracking = Tracking(database)
         self.feedback = FeedbackRows(database)
         self.sources = Sources(database)
         self.searches = Searches(database)
         self.conversations = Conversations(database)
         self.channels = Channels(database)
         self.schemas = Schemas(database)
+        self.index_log = IndexLog(database)
         self.runs = Runs(database)
         self.run_steps = RunSteps(database)
         self.exploration_steps = ExplorationSteps(database)
@@ -54,7 +60,6 @@ class Store:
         self.pricing = Prices(database)
         self.charges = Charges(database)
         self.vectors = Vectors(database)
-        self.packs = Packs(database)
 
     @classmethod
     def open(cls, uri: str, name: str) -> Self:

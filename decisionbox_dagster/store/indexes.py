@@ -17,7 +17,12 @@ INDEXES = {
             "source_key", unique=True, partialFilterExpression={"source_key": {"$type": "string"}}
         ),
     ],
+    "api_keys": [IndexModel("hash", unique=True)],
     "project_schema_cache": [IndexModel(["project_id", "position"])],
+    "schema_index_logs": [
+        IndexModel(["project_id", "created_at"]),
+        IndexModel("created_at", expireAfterSeconds=DEBUG_LOG_SECONDS),
+    ],
     "discoveries": [IndexModel(["project_id", ("discovery_date", -1)])],
     "insights": _LISTED,
     "recommendations": _LISTED,
@@ -50,6 +55,8 @@ INDEXES = {
         IndexModel(["discovery_id", "target_type", "target_id"], unique=True),
         IndexModel(["project_id", "created_at"]),
     ],
+    "tracked_findings": [IndexModel(["project_id", "as_of"])],
+    "action_states": [IndexModel("project_id")],
     "knowledge_sources": [IndexModel("project_id")],
     "search_history": [IndexModel(["project_id", "user_id", ("created_at", -1)])],
     "ask_sessions": [IndexModel(["project_id", "user_id", ("updated_at", -1)])],

@@ -1,5 +1,6 @@
 """Projects."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pymongo import ReturnDocument
@@ -7,7 +8,7 @@ from pymongo.errors import DuplicateKeyError
 
 from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.model.ids import now
-from decisionbox_dagster.model.project import Project
+from decisionbox_dagster.model.project import IndexStatus, Project
 from decisionbox_dagster.store.documents import (
     Database,
     from_document,
@@ -49,6 +50,27 @@ class Projects:
     def page(self, limit: int = 50, offset: int = 0) -> list[Project]:
         rows = self._rows.find().sort("_id", -1).skip(offset).limit(limit)
         return [from_document(Project, row) for row in rows]
+
+    def with_index_status(self, *statuses: IndexStatus) -> list[Project]:
+        rows = self._rows.find({"schema_index_status": {"$in": statuses}})
+        return [from_document(Project, row) for row in rows]
+
+    def set_index_status(
+        self,
+        project_id: str,
+        status: IndexStatus,
+        error: str | None = None,
+        only_if: Sequence[IndexStatus] = (),
+    ) -> bool:
+        """False if the project is gone, or its status was none of `only_if`."""
+        expected = {"schema_index_status": {"$in": only_if}} if only_if else {}
+        fields = {
+            "schema_index_status": status,
+            "schema_index_error": error,
+            "schema_index_updated_at": now(),
+        }
+        done = self._rows.update_one({"_id": project_id, **expected}, {"$set": fields})
+        return bool(done.matched_count)
 
     def update(self, project_id: str, **fields: Any) -> Project | None:
         """Change these fields alone, so that a run and an editor never undo each other."""

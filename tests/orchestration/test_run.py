@@ -16,7 +16,8 @@ from decisionbox_dagster.model.run import RunOptions, Worker
 from decisionbox_dagster.model.scan import ScanStep
 from decisionbox_dagster.orchestration import assets
 from decisionbox_dagster.orchestration.in_process import run_here
-from decisionbox_dagster.orchestration.launch import run_tags, start_run, take_over
+from decisionbox_dagster.orchestration.launch import start_run, take_over
+from decisionbox_dagster.orchestration.names import run_tags
 from decisionbox_dagster.orchestration.resources import bind_resources
 from decisionbox_dagster.store.runs import AlreadyRunning
 from decisionbox_providers.warehouse.base import WarehouseUnavailable
