@@ -1,6 +1,7 @@
 """Secret stores: where a project's credentials are kept."""
 
 from decisionbox_providers.secrets.base import (
+    InvalidSecret,
     SecretConfig,
     SecretInfo,
     SecretProvider,
@@ -17,6 +18,7 @@ from decisionbox_providers.secrets.providers import (
 
 __all__ = [
     "SECRET_PROVIDERS",
+    "InvalidSecret",
     "SecretConfig",
     "SecretInfo",
     "SecretProvider",

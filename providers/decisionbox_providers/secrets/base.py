@@ -69,5 +69,6 @@ def check_secret(project_id: str, key: str, value: str) -> None:
     for what, name in (("project id", project_id), ("key", key)):
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}", name):
             raise InvalidSecret(f"A secret's {what} is 1 to 63 letters, digits, '-', '_' or '.'.")
-    if not 0 < len(value.encode(errors="replace")) <= MAX_SECRET_BYTES:
-        raise InvalidSecret(f"A secret holds 1 to {MAX_SECRET_BYTES:,} bytes.")
+    encoded = value.encode(errors="replace")
+    if not 0 < len(encoded) <= MAX_SECRET_BYTES or encoded.decode() != value:
+        raise InvalidSecret(f"A secret holds 1 to {MAX_SECRET_BYTES:,} bytes of valid text.")

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -68,11 +68,13 @@ class MongoSecrets:
         with _translated():
             stale = self._secrets.find({"namespace": self._namespace, "key_id": {"$in": previous}})
             for document in stale:
-                # Matching the nonce leaves alone a value that was saved in the meantime.
-                self._secrets.update_one(
-                    {"_id": document["_id"], "nonce": document["nonce"]},
-                    {"$set": self._encrypt(document["_id"], self._decrypt(document))},
-                )
+                # A damaged one is reported when it is read.
+                with suppress(SecretStoreError):
+                    # Matching the nonce leaves alone a value that was saved in the meantime.
+                    self._secrets.update_one(
+                        {"_id": document["_id"], "nonce": document["nonce"]},
+                        {"$set": self._encrypt(document["_id"], self._decrypt(document))},
+                    )
 
     def _id(self, project_id: str, key: str) -> str:
         return json.dumps([self._namespace, project_id, key])

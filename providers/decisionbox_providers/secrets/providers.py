@@ -76,4 +76,38 @@ def _mongodb(config: MongoConfig) -> SecretStore:
     return MongoSecrets(uri, config.mongodb_db, config.namespace, keys)
 
 
+class GcpConfig(SecretConfig):
+    gcp_project_id: str
+    gcp_endpoint: str = ""
+
+
+def _gcp(config: GcpConfig) -> SecretStore:
+    from decisionbox_providers.secrets.gcp import GcpSecrets
+
+    return GcpSecrets(config.namespace, config.gcp_project_id, config.gcp_endpoint)
+
+
+class AwsConfig(SecretConfig):
+    aws_region: str = "us-east-1"
+
+
+def _aws(config: AwsConfig) -> SecretStore:
+    from decisionbox_providers.secrets.aws import AwsSecrets
+
+    return AwsSecrets(config.namespace, config.aws_region)
+
+
+class AzureConfig(SecretConfig):
+    azure_vault_url: str
+
+
+def _azure(config: AzureConfig) -> SecretStore:
+    from decisionbox_providers.secrets.azure import AzureSecrets
+
+    return AzureSecrets(config.namespace, config.azure_vault_url)
+
+
 register_secret_provider(SecretProvider("mongodb", "MongoDB", MongoConfig, _mongodb))
+register_secret_provider(SecretProvider("gcp", "Secret Manager", GcpConfig, _gcp, "gcp"))
+register_secret_provider(SecretProvider("aws", "AWS Secrets Manager", AwsConfig, _aws, "aws"))
+register_secret_provider(SecretProvider("azure", "Key Vault", AzureConfig, _azure, "azure"))
