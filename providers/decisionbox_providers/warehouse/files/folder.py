@@ -6,6 +6,7 @@ import logging
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,7 +17,7 @@ from decisionbox_providers.warehouse.configs import DuckDBConfig
 log = logging.getLogger(__name__)
 
 # Raise it when a file would be read differently, so that older conversions are made again.
-READER_VERSION = 0
+READER_VERSION = 1
 
 KINDS = {
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
@@ -91,8 +92,9 @@ def tables_of(path: Path, kind: str, config: DuckDBConfig, cache_dir: Path) -> l
             draft.write_text(json.dumps(convert(path, kind, config, manifest.parent)))
             draft.rename(manifest)
         converted = json.loads(manifest.read_text())
-    for note in (note for table in converted for note in table["notes"]):
-        log.warning("%s: %s", path.name, note)
+    for table in converted:
+        for note in table["notes"]:
+            _warn_once(" in ".join(filter(None, [table["name"], path.name])), note, version)
     return [
         FileTable(table["name"] or stem(path), (manifest.parent / table["file"],), version)
         for table in converted
@@ -106,6 +108,12 @@ def stem(path: Path) -> str:
 def version_of(paths: Iterable[Path]) -> str:
     stats = [(path.name, path.stat()) for path in paths if path.exists()]
     return _digest([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats])
+
+
+@lru_cache(maxsize=1000)
+def _warn_once(where: str, note: str, version: str) -> None:
+    """Each step of a run opens the source again."""
+    log.warning("%s: %s", where, note)
 
 
 def _suffix(path: Path) -> str:

@@ -1,0 +1,257 @@
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+from datetime import date, datetime
+
+import duckdb
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from decisionbox_providers.warehouse import open_warehouse, parse_source
+from decisionbox_providers.warehouse.base import WarehouseMisconfigured
+
+CLEAN = (
+    "day,city,zip,amount,paid\n"
+    "2024-01-31,Köln,01234,1234.5,true\n"
+    "2024-02-01,São Paulo,99501,-2.25,false\n"
+    "2024-02-13,Köln,00007,3,true\n"
+)
+EXPECTED = {
+    "day": [date(2024, 1, 31), date(2024, 2, 1), date(2024, 2, 13)],
+    "city": ["Köln", "São Paulo", "Köln"],
+    "zip": ["01234", "99501", "00007"],
+    "amount": [1234.5, -2.25, 3.0],
+    "paid": [True, False, True],
+}
+HEADER, *ROWS = CLEAN.splitlines(keepends=True)
+BODY = "".join(ROWS)
+
+
+@pytest.fixture
+def tables(home):
+    def read(text):
+        source = parse_source(str(text))
+        with closing(open_warehouse("duckdb", source.config, source.datasets, None, home)) as db:
+            return {
+                t.name: db.query(f'FROM "{t.name}"', max_rows=10**6, timeout=60).table.to_pydict()
+                for t in db.list_tables()
+            }
+
+    return read
+
+
+@pytest.fixture
+def read(tables, tmp_path):
+    def saved(content, name="sales.csv", options=""):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tables(f"{tmp_path / name}{options}")["sales"]
+
+    return saved
+
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "excel unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "german": "sep=;\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1234,5", "1.234,50"),
+    "pipes": CLEAN.replace(",", " | "),
+    "title": "Sales report\nExported:,2024-03-01\n,,,,\n" + CLEAN,
+    "groups": "When,Where,,What,\n" + CLEAN,
+    "units": HEADER + ",,,(EUR),\n" + BODY,
+    "gaps": HEADER + "\n" + ROWS[0] + ",,,,\n  \n" + ROWS[1] + ROWS[2] + ",,,,\n",
+    "total": CLEAN + "Total,,,1235.25,\n\nSource: the shop\n",
+    "joined": HEADER + ROWS[0] + HEADER + ROWS[1] + ROWS[2],
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "accents apart": CLEAN.replace("ö", "o\u0308", 1).replace("o P", "o\u00a0P"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_file_as_people_save_it(read, way):
+    assert read(SAVED_AS[way]) == EXPECTED
+
+
+def column(read, *values, name="x", options=""):
+    rows = "".join(f'a;"{value}"\n' for value in values)
+    return read(f"k;{name}\n{rows}", options=options)[name]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["$1,234.50", "($2.00)", "-$3", "n/a"], [1234.5, -2.0, -3.0, None]),
+        (["1 234,5 €", "−2 €", "3-"], [1234.5, -2.0, -3.0]),
+        (["1'234.5", "1e3", ".5", "#DIV/0!"], [1234.5, 1000.0, 0.5, None]),
+        (["12,34,567.5", "1"], [1234567.5, 1.0]),
+        (["12.5%", "3%"], [12.5, 3.0]),
+        (["12.0", "3.0", "9007199254740993"], [12, 3, 9007199254740993]),
+        (["0,125", "1,250"], [0.125, 1.25]),
+        (["31/01/2024", "1/2/24"], [date(2024, 1, 31), date(2024, 2, 1)]),
+        (["1/31/2024 1:05 PM", "2/1/2024"], [datetime(2024, 1, 31, 13, 5), datetime(2024, 2, 1)]),
+        (["31-Jan-24", "February 1, 2024"], [date(2024, 1, 31), date(2024, 2, 1)]),
+        (
+            ["2024-01-31T23:30+02:00", "2024/02/01 08:00:00 UTC", "2024-02-01 03:00:00 -0500"],
+            [datetime(2024, 1, 31, 21, 30), datetime(2024, 2, 1, 8), datetime(2024, 2, 1, 8)],
+        ),
+        (["NA", "EU", "None", "NULL"], ["NA", "EU", "None", None]),
+    ],
+)
+def test_spellings(read, cells, values):
+    got = column(read, *cells)
+    assert (got, list(map(type, got))) == (values, list(map(type, values)))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1.2.10", "1.3.11"],
+        ["+4915112345678", "+4915112345679"],
+        ["12345678901234567890", "1"],
+        ["$5", "€6"],
+        [*map(str, range(500, 560)), "C561"],
+        [*map(str, range(1, 1000)), "007"],
+        ["10.0.0.1", "10.0.0.2"],
+        ["'; DROP TABLE cells; --", "=1+1"],
+    ],
+)
+def test_what_only_looks_like_a_figure_stays_text(read, cells):
+    assert column(read, *cells) == cells
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "value"),
+    [
+        ("order date", "45322", date(2024, 1, 31)),
+        ("orderDate", "20240131", date(2024, 1, 31)),
+        ("created_at", "1706659200000", datetime(2024, 1, 31)),
+        ("salary", "45322", 45322),
+        ("spend_to_date", "45322", 45322),
+        ("load_time", "45322", 45322),
+        ("date_key", "20240131", 20240131),
+    ],
+)
+def test_a_number_is_a_time_only_in_a_column_named_like_one(read, name, cell, value):
+    assert column(read, cell, cell, name=name) == [value, value]
+
+
+def test_an_ambiguous_value_stops_until_an_option_or_another_column_settles_it(read):
+    with pytest.raises(WarehouseMisconfigured, match=r'x, "01/02/2024" in row 3 .*\?date_order='):
+        column(read, "01/01/2024", "01/02/2024")
+    assert column(read, "01/02/2024", options="?date_order=mdy") == [date(2024, 1, 2)]
+    assert read("a,b\n01/02/2024,13/02/2024\n")["a"] == [date(2024, 2, 1)]
+    with pytest.raises(WarehouseMisconfigured, match=r'"1.234" in row 2 .*\?decimal='):
+        column(read, "1.234", "7")
+    assert column(read, "1.234", "7", options="?decimal=comma") == [1234, 7]
+    assert read("a;b\n1.234;2,5\n")["a"] == [1234]
+    assert read("a,b\n1.234,x\n")["a"] == [1.234]
+
+
+def test_a_stray_word_is_missing_and_is_reported(read, caplog):
+    assert column(read, *["1.5"] * 30, "ask Ann")[-2:] == [1.5, None]
+    assert '"ask Ann" in row 32 is not a number' in caplog.text
+
+
+def test_odd_column_names(read):
+    names = read('," Net\n price ",a,A,"say ""x""",v,c0,line\n1,2,3,4,5,6,7,8\n')
+    expected = ["column_1", "Net price", "a", "A_2", 'say "x"', "v", "c0", "line"]
+    assert names == {name: [value] for value, name in enumerate(expected, 1)}
+
+
+def test_headers_that_could_pass_for_data_and_data_without_one(read):
+    assert list(read("city,2023,2024\nOslo,5,6\n")) == ["city", "2023", "2024"]
+    assert read("Oslo,5\nRome,6\n") == {"column_1": ["Oslo", "Rome"], "column_2": [5, 6]}
+    assert read("name\nLee, Ann\nBo\nCy\nDi\nEd\n")["name"][0] == "Lee, Ann"
+    assert read("a,b\n") == {"a": [], "b": []}
+
+
+def test_another_encoding_is_named(read, caplog):
+    content = "город,n\nМосква,1\nСанкт-Петербург,2\n".encode("cp1251")  # noqa: RUF001
+    assert read(content, options="?encoding=cp1251")["город"][0] == "Москва"
+    assert "?encoding=" not in caplog.text
+    read(content)
+    assert "?encoding=" in caplog.text
+    with pytest.raises(WarehouseMisconfigured, match="encoding is unknown"):
+        read(content, options="?encoding=klingon")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("sales.csv", "", "sales.csv: it is empty"),
+        ("sales.csv", "a,b\nx,1\ny,2,3\nz,4\n", "row 3 has 3 cells, but the header has 2"),
+        ("sales.csv", 'a,b\nx,1\n"y,2\nz,4\n', "line 3 has a quote that is not closed"),
+        ("sales.csv", "amount\n1,5\n2,5\n", "row 2 has more cells than any header"),
+        ("sales.csv", ",".join(f"c{n}" for n in range(2001)), "more than 2,000 columns"),
+        ("sales.csv.gz", gzip.compress(CLEAN.encode())[:-20], "cut short"),
+        ("sales.jsonl", '{"a": 1}\n{"a": \n', "line 2 is not JSON"),
+        ("sales.jsonl", "{}\n", "it is empty"),
+        ("sales.xlsx", CLEAN, "damaged, locked by a password or no workbook"),
+        ("sales.parquet", CLEAN, "Cannot read sales.parquet"),
+        ("sales.sqlite", CLEAN, "not a database"),
+        ("sales.duckdb", CLEAN, "Cannot read sales.duckdb"),
+        ("sales.pdf", "%PDF", "is not a CSV"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_gets_one_line(read, name, content, message):
+    with pytest.raises(WarehouseMisconfigured, match=message) as caught:
+        read(content, name)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_folder_of_every_kind_is_read_alike_and_left_untouched(tables, tmp_path):
+    folder = tmp_path / "it's [2024] données"
+    (folder / "parts").mkdir(parents=True)
+    rows = pa.table(EXPECTED)
+    records = [json.dumps(record, default=str) for record in rows.to_pylist()]
+    (folder / "zipped.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    (folder / "lines.jsonl").write_text("\n".join(records))
+    (folder / "README.txt").write_text("Not data.")
+    pq.write_table(rows, folder / "columns.parquet")
+    pq.write_table(rows[:1], folder / "parts" / "part-0.parquet")
+    pq.write_table(rows[1:], folder / "parts" / "part-1.parquet")
+    with duckdb.connect(folder / "duck.db") as db:
+        db.from_arrow(rows).create("ducks")
+    with closing(sqlite3.connect(folder / "lite.db")) as db, db:
+        db.execute("PRAGMA journal_mode = wal")
+        db.execute("CREATE TABLE lite (day, city, zip, amount, paid)")
+        db.execute("CREATE VIEW lite_view AS SELECT * FROM lite")
+        db.executemany("INSERT INTO lite VALUES (?, ?, ?, ?, ?)", [r.split(",") for r in ROWS])
+    book = openpyxl.Workbook()
+    for sheet in (book.create_sheet("North"), book.create_sheet("South")):
+        for row in [["Report"], [], list(EXPECTED), *zip(*EXPECTED.values(), strict=True)]:
+            sheet.append(row)
+    book.save(folder / "book.xlsx")
+    before = {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+    names = ["zipped", "lines", "columns", "parts", "ducks", "lite", "lite_view", "North", "South"]
+    assert tables(folder) == dict.fromkeys(names, EXPECTED)
+    assert {path: path.stat().st_mtime_ns for path in folder.rglob("*")} == before
+
+
+def test_nested_json_is_flattened(read):
+    content = '[{"id": 1, "user": {"plan": "pro"}, "tags": ["a"]},\n {"id": 2, "w": 1.234}]'
+    assert read(content, "sales.json") == {
+        "id": [1, 2],
+        "user_plan": ["pro", None],
+        "tags": ['["a"]', None],
+        "w": [None, 1.234],
+    }
+
+
+def test_a_file_is_parsed_once_and_again_when_it_changes(tables, tmp_path, home):
+    path = tmp_path / "sales.csv"
+    path.write_text("a\n1\n")
+    tables(path)
+    [converted] = home.rglob("*.parquet")
+    written = converted.stat().st_mtime_ns
+    assert tables(path) == {"sales": {"a": [1]}}
+    assert converted.stat().st_mtime_ns == written
+    path.write_text("a\n22\n")
+    assert tables(path) == {"sales": {"a": [22]}}
+    assert not converted.exists()
