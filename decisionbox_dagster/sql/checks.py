@@ -55,11 +55,17 @@ def check(tree: exp.Expr, dialect: str) -> list[exp.Expr]:
             raise _not_allowed(node, dialect)
         if isinstance(node, exp.Identifier):
             _check_name(node, dialect)
-        elif isinstance(node, exp.Literal) and "\0" in node.name:
-            raise Refused("A string may not hold a NUL character.")
         elif not _is_safe(node, dialect):
             raise _not_allowed(node, dialect)
     return nodes
+
+
+def check_text(sql: str, dialect: str) -> None:
+    """Refuse what an engine acts on before it parses, inside quotes too."""
+    if "\0" in sql:
+        raise Refused("A query may not hold a NUL character.")
+    if dialect == "databricks" and "${" in sql:
+        raise Refused("A query may not hold ${, which Databricks replaces with a variable.")
 
 
 def _is_safe(node: exp.Expr, dialect: str) -> bool:
@@ -98,7 +104,7 @@ def _is_table_function(node: exp.Expr) -> bool:
 def _check_name(name: exp.Identifier, dialect: str) -> None:
     if name.quoted:
         # BigQuery reads escapes inside backticks.
-        fine = not any(mark in name.name for mark in ("\0\\`" if dialect == "bigquery" else "\0"))
+        fine = dialect != "bigquery" or not {"\\", "`"} & set(name.name)
     elif dialect == "tsql" and _STARTS_A_STATEMENT.fullmatch(name.name):
         raise Refused(f"{_ONE_QUERY} Write [{name.name}] if that is a name.")
     else:

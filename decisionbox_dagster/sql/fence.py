@@ -9,7 +9,7 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
 from decisionbox_dagster.sql import allowed
-from decisionbox_dagster.sql.checks import Refused, check, parse
+from decisionbox_dagster.sql.checks import Refused, check, check_text, parse
 from decisionbox_dagster.sql.tables import Tables
 from decisionbox_dagster.sql.tenant import Tenant, may_quote_other_tenants
 from decisionbox_providers.warehouse.base import (
@@ -83,6 +83,7 @@ class Fence:
             sql = tree.sql(
                 self.dialect, copy=False, comments=False, unsupported_level=ErrorLevel.IGNORE
             )
+            check_text(sql, self.dialect)
             # Rendering rewrites some nodes, and pastes the text of a few unescaped.
             if (is_text or not plain) and self._tables.bind(
                 check(parse(sql, self.dialect), self.dialect)
