@@ -48,8 +48,6 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     dagster_url: str | None = None
     dagster_public_url: str | None = None
-    dagster_port: int = Field(default=3001, ge=1, le=65535)
-    dashboard_port: int = Field(default=3000, ge=1, le=65535)
     service_name: str | None = None
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None

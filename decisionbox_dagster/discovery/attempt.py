@@ -6,10 +6,13 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any, Self, TypedDict
 
+from decisionbox_dagster.agent.budget import Budget
 from decisionbox_dagster.discovery import access
+from decisionbox_dagster.discovery.index_record import IndexRecord
 from decisionbox_dagster.discovery.lifecycle import HEARTBEAT_SECONDS, note_on_project
 from decisionbox_dagster.discovery.services import Services
 from decisionbox_dagster.discovery.watched import Call, Watched
+from decisionbox_dagster.discovery.with_model.spending import billed, cost_limit
 from decisionbox_dagster.knowledge.packs.library import load_pack
 from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.model.logs import DebugLog
@@ -53,6 +56,7 @@ class Attempt:
         self.skipped: dict[str, str] = {}
         self._worker = worker
         self._listener = listener
+        self._index_record = IndexRecord(self.store, run.project_id, run.id)
         self._secrets: list[str] = []
         self._calls: list[DebugLog] = []
         self._calls_lock = threading.Lock()
@@ -87,16 +91,24 @@ class Attempt:
         return load_pack(self.store, self.project.domain)
 
     @cached_property
+    def budget(self) -> Budget:
+        cap = cost_limit(self.project, self.run.options)
+        return Budget(self.store.charges, self.run, cap, self.check)
+
+    @cached_property
     def warehouse(self) -> Watched:
         credentials = access.stored_credentials(self.services, self.project)
         self.keep_secret(credentials)
         tag = f"decisionbox-{self.run.id}"
         opened = access.connect_warehouse(self.project, credentials, tag)
+        opened = billed(opened, self.store, self.project, self.budget, lambda: self.run.phase)
         return Watched(opened, self.check, self._note_query)
 
     @cached_property
     def indexing_fence(self) -> Fence:
-        return access.listed_fence(self.warehouse, self.project, self.skipped.__setitem__)
+        fence = access.listed_fence(self.warehouse, self.project, self.skipped.__setitem__)
+        self._index_record.tables_total = len(fence.catalogue)
+        return fence
 
     @cached_property
     def fence(self) -> Fence:
@@ -118,8 +130,11 @@ class Attempt:
 
     def report(self, phase: Phase, detail: str, progress: int, **fields: Any) -> None:
         """Show where the run is. Raises `Stopped` unless this attempt still holds it."""
+        fields["spend"] = self.budget.spent
         self._write(phase=phase, phase_detail=detail, progress=progress, **fields)
         self.check()
+        if phase == "schema_discovery":
+            self._index_record.note(detail)
         if self._listener:
             self._listener(phase, detail)
 

@@ -26,19 +26,19 @@ def this_process(dagster_run_id: str | None = None) -> Worker:
 
 
 def is_abandoned(run: DiscoveryRun) -> bool:
-    """Its worker on this machine has died, or its heartbeat has stopped. A queued run has none."""
+    """Its worker has died, or its heartbeat has stopped. A sensor keeps that of a queued run."""
     if run.status not in ACTIVE:
         return False
-    if run.worker and run.worker.host == socket.gethostname() and not _is_alive(run.worker.pid):
-        return True
-    return now() - run.heartbeat_at > SILENCE
+    return bool(run.worker and has_died(run.worker)) or now() - run.heartbeat_at > SILENCE
 
 
-def _is_alive(pid: int) -> bool:
+def has_died(worker: Worker) -> bool:
+    """Known only of a process on this machine."""
     try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        here = worker.host == socket.gethostname()
+        return here and psutil.Process(worker.pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
-        return False
+        return True
 
 
 def fail_run(store: Store, run: DiscoveryRun, error: str) -> DiscoveryRun | None:
@@ -57,6 +57,8 @@ def cancel_run(store: Store, run: DiscoveryRun) -> DiscoveryRun | None:
 
 def note_on_project(store: Store, run: DiscoveryRun | None) -> DiscoveryRun | None:
     if run is not None:
+        ids = {"run_id": run.id, "project_id": run.project_id, "attempt": run.attempt}
+        log.info("The run is %s%s", run.status, f": {run.error}" if run.error else ".", extra=ids)
         store.projects.update(
             run.project_id, last_run_at=run.started_at, last_run_status=run.status
         )
@@ -84,6 +86,9 @@ def _fire(name: str, event: hooks.RunCompletion) -> bool:
     try:
         hooks.RUN_COMPLETION.get(name)(event)
     except Exception as error:
-        log.warning("The hook %s failed for the run %s: %s", name, event.run_id, one_line(error))
+        ids = {"run_id": event.run_id, "project_id": event.project_id}
+        log.warning(
+            "The hook %s failed for the run %s: %s", name, event.run_id, one_line(error), extra=ids
+        )
         return False
     return True

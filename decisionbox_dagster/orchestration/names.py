@@ -3,12 +3,18 @@
 from decisionbox_dagster.model.run import DiscoveryRun
 
 DISCOVERY_JOB_NAME = "discovery"
+REINDEX_JOB_NAME = "decisionbox_reindex"
+PACK_JOB_NAME = "decisionbox_generate_pack"
+DISPATCH_SENSOR_NAME = "decisionbox_dispatch"
 RUNS_NAME = "discovery_runs"
 
 PARTITION_TAG = "dagster/partition"
 PROJECT_TAG = "decisionbox/project"
 # Keeps a Dagster run that was queued for an earlier attempt from working on a later one.
 ATTEMPT_TAG = "decisionbox/attempt"
+WORKER_TAG = "decisionbox/worker"
+# On every job of ours. A team's own job may have the same name as one.
+OURS = {"decisionbox/job": "true"}
 
 
 def run_tags(run: DiscoveryRun) -> dict[str, str]:

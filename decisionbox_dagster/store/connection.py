@@ -25,6 +25,7 @@ from decisionbox_dagster.store.searches import Searches
 from decisionbox_dagster.store.sources import Sources
 from decisionbox_dagster.store.steps import ExplorationSteps, RunSteps
 from decisionbox_dagster.store.tracking import Tracking
+from decisionbox_dagster.store.triggers import Triggers
 from decisionbox_dagster.store.vectors import Vectors
 
 # What any method of a repository may raise when the server fails it.
@@ -51,6 +52,7 @@ class Store:
         self.channels = Channels(database)
         self.schemas = Schemas(database)
         self.index_log = IndexLog(database)
+        self.triggers = Triggers(database)
         self.runs = Runs(database)
         self.run_steps = RunSteps(database)
         self.exploration_steps = ExplorationSteps(database)

@@ -30,6 +30,7 @@ INDEXES = {
     "discovery_runs": [
         IndexModel(["project_id", ("started_at", -1)]),
         IndexModel(["status", "completion_hooks_fired_at"]),
+        IndexModel(["status", "completed_at"]),
         IndexModel(
             "project_id",
             name="one_active_run",

@@ -1,6 +1,7 @@
 """Runs. Every change is a compare-and-set on status and attempt, and gives None if it lost."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from pymongo import ReturnDocument
@@ -59,6 +60,21 @@ class Runs:
         wanted = {"completion_hooks_fired_at": None, "status": {"$in": ENDED}}
         rows = self._rows.find(wanted).sort("completed_at", -1).limit(limit)
         return [from_document(DiscoveryRun, row) for row in rows]
+
+    def completed_after(self, moment: datetime) -> dict[str, datetime]:
+        """For each project that has such a run, when its last one completed."""
+        wanted = {"status": "completed", "completed_at": {"$gt": moment}}
+        rows = self._rows.find(wanted, ["project_id", "completed_at"]).sort("completed_at")
+        return {row["project_id"]: row["completed_at"] for row in rows}
+
+    def touched_after(self, moment: datetime) -> set[str]:
+        """The ids of the runs that are active, or have changed since."""
+        wanted = {"$or": [{"status": {"$in": ACTIVE}}, {"updated_at": {"$gt": moment}}]}
+        return {row["_id"] for row in self._rows.find(wanted, ["_id"])}
+
+    def keep_waiting(self, run: DiscoveryRun) -> DiscoveryRun | None:
+        """The heartbeat of a run that is in a queue."""
+        return self._change(run, ACTIVE, {"worker": None}, heartbeat_at=now())
 
     def begin(self, run: DiscoveryRun, worker: Worker) -> DiscoveryRun | None:
         """Take the attempt, unless another process holds it."""

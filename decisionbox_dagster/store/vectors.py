@@ -86,6 +86,9 @@ class Vectors:
     def remove(self, project_id: str, space: str, ids: Collection[str]) -> None:
         self._rows.delete_many({"project_id": project_id, "space": space, "item": {"$in": [*ids]}})
 
+    def project_ids(self) -> list[str]:
+        return sorted(self._rows.distinct("project_id"))
+
     def spaces(self, project_id: str) -> list[str]:
         return sorted(self._rows.distinct("space", {"project_id": project_id}))
 
