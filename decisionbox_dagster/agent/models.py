@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr
 
 from decisionbox_dagster.hooks import resolve_model
 from decisionbox_dagster.model.costs import TokenPrice
@@ -23,7 +23,9 @@ from decisionbox_providers.llm.base import (
     Reply,
     Tool,
 )
-from decisionbox_providers.secrets import SecretStore
+from decisionbox_providers.llm.errors import ModelError
+from decisionbox_providers.registry import ConfigError
+from decisionbox_providers.secrets import SecretStore, SecretStoreError
 
 Slot = Literal["llm", "blurb_llm", "embedding"]
 NO_MODEL = "none"
@@ -51,11 +53,19 @@ def chosen_model(project: Project, choice: str | None = None, slot: Slot = "llm"
         return project.blurb_llm
     if choice is None:
         return project.llm
+    named = named_model(choice)
+    named.config = project.llm.config if named.provider == project.llm.provider else {}
+    return named
+
+
+def named_model(choice: str) -> ModelConfig:
+    """From PROVIDER:MODEL or "none"."""
+    if choice == NO_MODEL:
+        return ModelConfig()
     provider, _, model = choice.partition(":")
     if provider not in LLMS or not model.strip():
         raise UserError(f"A model is named PROVIDER:MODEL. The providers: {', '.join(LLMS)}.")
-    kept = project.llm.config if provider == project.llm.provider else {}
-    return ModelConfig(provider=provider, model=model.strip(), config=kept)
+    return ModelConfig(provider=provider, model=model.strip())
 
 
 def project_llm(
@@ -75,6 +85,31 @@ def project_embedder(services: Installation, project: Project) -> Embedder:
     chosen = chosen_model(project, slot="embedding")
     access = project_access(services, project, "embedding", chosen)
     return open_embedder(chosen.provider, chosen.model, chosen.config, access)
+
+
+class ModelCheck(BaseModel):
+    success: bool
+    provider: str
+    model: str
+    error: str | None = None
+
+
+def check_model(services: Installation, project: Project, slot: Slot) -> ModelCheck:
+    """Whether one small call succeeds."""
+    chosen, error = chosen_model(project, slot=slot), None
+    model = chosen.model
+    try:
+        if slot == "embedding":
+            embedder = project_embedder(services, project)
+            model = embedder.model
+            embedder.embed(["A test."], query=True)
+        elif llm := project_llm(services, project, slot):
+            llm.chat([Message.user("Reply with the word OK.")], max_tokens=16)
+        else:
+            error = "The project has no language model."
+    except (ModelError, ConfigError, SecretStoreError) as fault:
+        error = str(fault)
+    return ModelCheck(success=error is None, provider=chosen.provider, model=model, error=error)
 
 
 def shared_access(settings: Settings, slot: Slot, credentials: str | None = None) -> Access:

@@ -1,14 +1,19 @@
 """The second phase: search the data. Each step is stored as it ends, and is a checkpoint."""
 
 from decisionbox_dagster.discovery.attempt import Attempt, phase
+from decisionbox_dagster.discovery.playbook.areas import area_of, project_areas
 from decisionbox_dagster.discovery.schema_index import schema_in_scope
+from decisionbox_dagster.discovery.with_model.exploration import explore_with
+from decisionbox_dagster.discovery.with_model.session import has_model, with_agent
 from decisionbox_dagster.knowledge.packs.library import outcome_hints
 from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.logs import ExplorationStep
 from decisionbox_dagster.model.project import Project, digest
 from decisionbox_dagster.model.scan import ScanStep
 from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.reports.figures import counted
+from decisionbox_dagster.scan.insights import draft_insights
 from decisionbox_dagster.scan.search import scan
 
 
@@ -26,11 +31,12 @@ def explore(attempt: Attempt) -> dict[str, int]:
         _announce(attempt, steps[-1])
 
     done = {step.key for step in steps}
+    span = 15 if has_model(attempt) else 45
     for found in scan(
         attempt.fence, schema, attempt.project.focus, outcome_hints(attempt.pack), done
     ):
         # The number of steps is not known ahead, so progress only nears the phase's end.
-        attempt.report("exploration", found.purpose, 15 + 45 * len(steps) // (len(steps) + 10))
+        attempt.report("exploration", found.purpose, 15 + span * len(steps) // (len(steps) + 10))
         steps.append(stored.add(_checkpoint(attempt, found, version)))
         _announce(attempt, steps[-1])
 
@@ -38,8 +44,25 @@ def explore(attempt: Attempt) -> dict[str, int]:
     if errors and len(errors) == len(steps):
         raise UserError(f"Every step of the scan failed. The first: {errors[0]}")
     leads = sum(len(step.scan.leads) for step in steps if step.scan)
-    attempt.report("exploration", f"{counted(len(steps), 'step')}, {counted(leads, 'lead')}", 60)
-    return {"steps": len(steps), "reused_steps": reused, "failed": len(errors), "leads": leads}
+    counts = {"steps": len(steps), "reused_steps": reused, "failed": len(errors), "leads": leads}
+    detail = f"{counted(len(steps), 'step')}, {counted(leads, 'lead')}"
+    if taken := with_agent(attempt, "exploration", lambda a: explore_with(a, scan_drafts(attempt))):
+        counts["model_steps"] = taken
+        detail += f"; {counted(taken, 'step')} by the model"
+    attempt.report("exploration", detail, 60)
+    return counts
+
+
+def scan_drafts(attempt: Attempt) -> list[Insight]:
+    """Best first, each in its area."""
+    project, pack = attempt.project, attempt.pack
+    drafts = draft_insights(
+        scan_steps(attempt), schema_in_scope(attempt), project.focus, outcome_hints(pack)
+    )
+    areas = project_areas(project, pack)
+    for draft in drafts:
+        draft.analysis_area = area_of(draft, areas)
+    return drafts
 
 
 def scan_steps(attempt: Attempt) -> dict[int, ScanStep]:

@@ -7,6 +7,9 @@ from typing import get_args
 
 from decisionbox_dagster.discovery.attempt import Attempt, phase
 from decisionbox_dagster.discovery.schema_index import schema_in_scope
+from decisionbox_dagster.discovery.with_model.drafts import without_echoes
+from decisionbox_dagster.discovery.with_model.session import with_agent
+from decisionbox_dagster.discovery.with_model.validation import count_drafts, measure_draft
 from decisionbox_dagster.model.discovery import is_checked
 from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.model.insight import Insight, Validation, Verdict
@@ -23,12 +26,18 @@ def validate_drafts(attempt: Attempt) -> dict[str, int]:
     attempt.report("validation", "Measuring each draft on all rows", 70)
     drafts = attempt.store.drafts.of(attempt.discovery_id)
     fence, schema = attempt.fence, schema_in_scope(attempt)
+    loose = [d for d in drafts if d.found_by == "agent" and not (d.claim or _is_judged(d))]
+    counted = with_agent(attempt, "validation", lambda a: count_drafts(a, loose)) if loose else None
 
     def measured(draft: Insight) -> Insight:
         # A claim that was adjusted once would pass as confirmed the second time.
-        if draft.validation and draft.validation.status != "error":
+        if _is_judged(draft):
             return draft
-        insight = validate(fence, schema, draft)
+        if draft.found_by == "scan":
+            insight = validate(fence, schema, draft)
+        else:
+            language = attempt.project.language
+            insight = (counted or {}).get(draft.id) or measure_draft(fence, schema, draft, language)
         if insight.validation and insight.validation.reasoning:
             insight.validation.reasoning = attempt.redact(insight.validation.reasoning)
         return insight
@@ -41,9 +50,11 @@ def validate_drafts(attempt: Attempt) -> dict[str, int]:
             progress = 70 + 20 * len(insights) // len(drafts)
             attempt.report("validation", f"{len(insights)} of {len(drafts)}", progress)
 
-    verdicts = Counter(_result(insight).status for insight in insights)
-    if insights and verdicts["error"] == len(insights):
+    # A model's failures alone do not fail the run.
+    if any(each.found_by == "scan" for each in insights) and not any(map(_is_judged, insights)):
         raise UserError(f"No finding could be checked. {_result(insights[0]).reasoning}")
+    insights = without_echoes(best_first(insights))
+    verdicts = Counter(_result(insight).status for insight in insights)
     detail = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     attempt.report("validation", detail or "Nothing to check", 90)
     attempt.store.drafts.replace(attempt.project.id, attempt.discovery_id, best_first(insights))
@@ -63,6 +74,10 @@ def without_evidence(attempt: Attempt) -> list[str]:
     """The ids of drafts that would be shown as checked, yet carry no SQL to run again."""
     drafts = attempt.store.drafts.of(attempt.discovery_id)
     return [d.id for d in drafts if is_checked(d) and not (d.evidence and d.evidence.sql)]
+
+
+def _is_judged(insight: Insight) -> bool:
+    return insight.validation is not None and insight.validation.status != "error"
 
 
 def _result(insight: Insight) -> Validation:

@@ -72,6 +72,8 @@ class AnalysisStep(LogRow):
     query_results_chars: int | None = None
     selected_steps: list[PickedStep] | None = None
     dropped_steps: list[DroppedStep] | None = None
+    # The model's findings that could not be read.
+    unreadable: int | None = None
     prompt: str | None = None
     response: str | None = None
 
@@ -90,6 +92,8 @@ class ValidationResult(LogRow):
 class RecommendationLog(LogRow):
     run_at: datetime = Field(default_factory=now)
     insight_count: int
+    # The model's recommendations that could not be read, or cited no finding.
+    dropped: int | None = None
     tokens_in: int | None = None
     tokens_out: int | None = None
     duration_ms: int | None = None
