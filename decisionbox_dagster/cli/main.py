@@ -11,6 +11,7 @@ import click
 from decisionbox_dagster.cli.discover import demo, discover
 from decisionbox_dagster.cli.query import sql
 from decisionbox_dagster.cli.terminal import plain, tell
+from decisionbox_dagster.cli.up import up
 
 INTERRUPTED = 130
 
@@ -24,6 +25,7 @@ def decisionbox() -> None:
 decisionbox.add_command(discover)
 decisionbox.add_command(demo)
 decisionbox.add_command(sql)
+decisionbox.add_command(up)
 
 
 def main() -> None:

@@ -6,7 +6,8 @@ from decisionbox_dagster.discovery.admission import admit_run
 from decisionbox_dagster.discovery.lifecycle import MAX_AUTOMATIC_RESUMES, fail_run
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.model.run import DiscoveryRun, RunOptions, Trigger, Worker
-from decisionbox_dagster.orchestration.names import RUNS_NAME
+from decisionbox_dagster.orchestration.names import DISCOVERY_JOB_NAME, RUNS_NAME, run_tags
+from decisionbox_dagster.orchestration.pulse import close_run
 from decisionbox_dagster.store.connection import Store
 
 
@@ -31,12 +32,23 @@ def start_run(
     return run
 
 
+def run_request(instance: dg.DagsterInstance, run: DiscoveryRun) -> dg.RunRequest:
+    """What a sensor gives to have a stored run launched."""
+    instance.add_dynamic_partitions(RUNS_NAME, [run.id])
+    return dg.RunRequest(job_name=DISCOVERY_JOB_NAME, partition_key=run.id, tags=run_tags(run))
+
+
 def take_over(
-    store: Store, instance: dg.DagsterInstance, run: DiscoveryRun, worker: Worker | None = None
+    store: Store,
+    instance: dg.DagsterInstance,
+    run: DiscoveryRun,
+    worker: Worker | None = None,
+    cause: str = "",
 ) -> DiscoveryRun | None:
     """The next attempt of an abandoned run. None if another took it, or it has had too many."""
     if run.automatic_resumes >= MAX_AUTOMATIC_RESUMES:
-        give_up(store, instance, run, f"Its worker died {run.automatic_resumes + 1} times.")
+        reason = f"Its worker died {run.automatic_resumes + 1} times. {cause}"
+        give_up(store, instance, run, reason.strip())
         return None
     taken = store.runs.take_over(run, worker)
     if taken:
@@ -55,6 +67,4 @@ def give_up(store: Store, instance: dg.DagsterInstance, run: DiscoveryRun, reaso
 def _close_dagster_run(instance: dg.DagsterInstance, run: DiscoveryRun) -> None:
     # Left as started, it would hold the project's place in Dagster's queue for ever.
     if run.worker and run.worker.dagster_run_id:
-        orphan = instance.get_run_by_id(run.worker.dagster_run_id)
-        if orphan and not orphan.is_finished:
-            instance.report_run_failed(orphan, "Its worker is gone.")
+        close_run(instance, run.worker.dagster_run_id)

@@ -4,7 +4,7 @@ from decisionbox_dagster.model.run import DiscoveryRun
 
 DISCOVERY_JOB_NAME = "discovery"
 REINDEX_JOB_NAME = "decisionbox_reindex"
-PACK_JOB_NAME = "decisionbox_generate_pack"
+PACK_JOB_NAME = "decisionbox_write_pack"
 DISPATCH_SENSOR_NAME = "decisionbox_dispatch"
 RUNS_NAME = "discovery_runs"
 
@@ -13,6 +13,10 @@ PROJECT_TAG = "decisionbox/project"
 # Keeps a Dagster run that was queued for an earlier attempt from working on a later one.
 ATTEMPT_TAG = "decisionbox/attempt"
 WORKER_TAG = "decisionbox/worker"
+# When the indexing that a job is for was asked for.
+ASKED_TAG = "decisionbox/asked"
+# The project has been told how the job ended.
+ANSWERED_TAG = "decisionbox/answered"
 # On every job of ours. A team's own job may have the same name as one.
 OURS = {"decisionbox/job": "true"}
 

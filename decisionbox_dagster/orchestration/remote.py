@@ -8,6 +8,7 @@ from decisionbox_dagster.model.errors import one_line
 from decisionbox_dagster.model.run import DiscoveryRun
 from decisionbox_dagster.orchestration.names import (
     DISCOVERY_JOB_NAME,
+    DISPATCH_SENSOR_NAME,
     PARTITION_TAG,
     RUNS_NAME,
     run_tags,
@@ -17,7 +18,7 @@ _TIMEOUT_SECONDS = 10
 
 _REPOSITORIES = """{
   answer: repositoriesOrError {
-    ... on RepositoryConnection { nodes { name location { name } jobs { name } } }
+    ... on RepositoryConnection { nodes { name location { name } sensors { name } } }
     ... on Error { message }
   }
 }"""
@@ -81,7 +82,7 @@ class RemoteDagster:
     def _find_home(self) -> dict[str, str]:
         """In a team's own Dagster, our definitions may be in a location of any name."""
         for repository in self._ask(_REPOSITORIES)["nodes"]:
-            if {"name": DISCOVERY_JOB_NAME} in repository["jobs"]:
+            if {"name": DISPATCH_SENSOR_NAME} in repository["sensors"]:
                 self._known_home = home = {
                     "repositoryName": repository["name"],
                     "repositoryLocationName": repository["location"]["name"],

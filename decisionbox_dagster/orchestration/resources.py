@@ -5,7 +5,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from typing import TypeVar
 
 import dagster as dg
@@ -14,7 +14,9 @@ from decisionbox_dagster.discovery.attempt import Attempt, Listener, Stopped
 from decisionbox_dagster.discovery.failures import explain
 from decisionbox_dagster.discovery.lifecycle import cancel_run, fail_run, this_process
 from decisionbox_dagster.discovery.services import Services
+from decisionbox_dagster.logs import process_ids
 from decisionbox_dagster.orchestration.names import ATTEMPT_TAG
+from decisionbox_dagster.orchestration.pulse import pulse
 from decisionbox_dagster.store.connection import StoreUnreachable
 
 log = logging.getLogger(__name__)
@@ -39,7 +41,8 @@ class RunWorker:
         attempt = self._attempt = self._attempt or self._begin(context)
         self._cut_short = True
         try:
-            result = _interruptible(phase, attempt)
+            with process_ids(run_id=attempt.run.id, project_id=attempt.run.project_id):
+                result = interruptible(lambda: phase(attempt), attempt.stop)
         except Stopped:
             failure = dg.Failure("The run was cancelled, paused or taken over.")
         except Exception as error:
@@ -80,13 +83,13 @@ class RunWorker:
         return Attempt.begin(self._services, run, this_process(context.run.run_id), self._listener)
 
 
-def _interruptible(phase: Callable[[Attempt], T], attempt: Attempt) -> T:
+def interruptible(task: Callable[[], T], stop: Callable[[], None]) -> T:
     """Work in a thread: in a driver, a signal would be late, or be taken for a query's error."""
     outcome: Future[T] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(phase(attempt))
+            outcome.set_result(task())
         except BaseException as error:
             outcome.set_exception(error)
 
@@ -97,7 +100,7 @@ def _interruptible(phase: Callable[[Attempt], T], attempt: Attempt) -> T:
             # In short waits, since the signal may be delivered to another thread.
             thread.join(0.2)
     except BaseException:
-        attempt.stop()
+        stop()
         with suppress(TimeoutError):
             outcome.exception(_WIND_DOWN_SECONDS)
         raise
@@ -110,9 +113,11 @@ def bind_resources(
     """`decisionbox` is a `Services`, and `run_worker` a `RunWorker`."""
 
     @dg.resource(description="The settings, MongoDB and the secret store.")
-    def decisionbox() -> Iterator[Services]:
-        with open_services() as services:
-            yield services
+    def decisionbox(context: dg.InitResourceContext) -> Iterator[Services]:
+        with ExitStack() as stack:
+            if context.instance and context.run:
+                stack.enter_context(pulse(context.instance, context.run.run_id))
+            yield stack.enter_context(open_services())
 
     @dg.resource(required_resource_keys={"decisionbox"}, description="Holds a run's attempt.")
     def run_worker(context: dg.InitResourceContext) -> Iterator[RunWorker]:

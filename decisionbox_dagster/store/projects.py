@@ -8,7 +8,7 @@ from pymongo.errors import DuplicateKeyError
 
 from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.model.ids import now
-from decisionbox_dagster.model.project import IndexStatus, Project
+from decisionbox_dagster.model.project import IndexStatus, PackState, Project
 from decisionbox_dagster.store.documents import (
     Database,
     from_document,
@@ -55,6 +55,9 @@ class Projects:
         rows = self._rows.find({"schema_index_status": {"$in": statuses}})
         return [from_document(Project, row) for row in rows]
 
+    def with_state(self, state: PackState) -> list[Project]:
+        return [from_document(Project, row) for row in self._rows.find({"state": state})]
+
     def set_index_status(
         self,
         project_id: str,
@@ -80,3 +83,11 @@ class Projects:
             return_document=ReturnDocument.AFTER,
         )
         return from_optional(Project, row)
+
+    def delete(self, project_id: str) -> None:
+        """With all its rows but secrets. Its own goes last, so a delete can be repeated."""
+        database = self._rows.database
+        for name in set(database.list_collection_names()) - {"secrets"}:
+            if not name.startswith("system."):
+                database[name].delete_many({"project_id": project_id})
+        self._rows.delete_one({"_id": project_id})
