@@ -6,10 +6,12 @@ from datetime import timedelta
 
 from decisionbox_dagster.discovery.attempt import Attempt, Stopped, phase
 from decisionbox_dagster.discovery.lifecycle import note_on_project
-from decisionbox_dagster.discovery.playbook.recommend import recommend
 from decisionbox_dagster.discovery.playbook.summary import summarise
 from decisionbox_dagster.discovery.schema_index import schema_in_scope
+from decisionbox_dagster.discovery.tracking.memory import Memory
 from decisionbox_dagster.discovery.watched import milliseconds_since
+from decisionbox_dagster.discovery.with_model.recommendations import advise
+from decisionbox_dagster.discovery.with_model.session import shortfalls_of
 from decisionbox_dagster.model.discovery import Discovery, is_checked
 from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.insight import Insight
@@ -23,20 +25,20 @@ def conclude(attempt: Attempt) -> dict[str, int]:
     attempt.report("recommendations", "Choosing actions", 90)
     store, project, options = attempt.store, attempt.project, attempt.run.options
     start = time.monotonic()
-    insights = store.drafts.of(attempt.discovery_id)
-    checked = [insight for insight in insights if is_checked(insight)]
-    actions = recommend(checked, attempt.pack)
-    store.logs.save_recommendation(
-        RecommendationLog(
-            **attempt.ids, insight_count=len(checked), duration_ms=milliseconds_since(start)
-        )
-    )
+    memory = Memory(attempt, store.drafts.of(attempt.discovery_id))
+    insights = memory.insights
+    checked = [insight for insight in memory.needing_action if is_checked(insight)]
+    log = RecommendationLog(**attempt.ids, insight_count=len(checked))
+    advice = advise(attempt, checked, log)
+    actions = memory.actions(advice.actions)
+    log.duration_ms = milliseconds_since(start)
+    store.logs.save_recommendation(log)
     detail = counted(len(actions), "action")
     attempt.say("recommended", "info", f"Proposed {detail}")
     attempt.report("recommendations", detail, 95)
 
     steps = store.exploration_steps.of(attempt.discovery_id)
-    errors = _errors(steps, insights)
+    errors = [*_errors(steps, insights), *shortfalls_of(attempt)]
     tested = coverage({s.step: s.scan for s in steps if s.scan}, schema_in_scope(attempt))
     queries = attempt.run.total_queries
     discovery = Discovery(
@@ -52,7 +54,13 @@ def conclude(attempt: Attempt) -> dict[str, int]:
         insights=insights,
         recommendations=actions,
         summary=summarise(
-            insights, actions, coverage=tested, queries_executed=queries, errors=errors
+            insights,
+            actions,
+            coverage=tested,
+            queries_executed=queries,
+            errors=errors,
+            news=memory.news,
+            overview=advice.summary,
         ),
     )
     _save(attempt, discovery)
@@ -64,7 +72,8 @@ def conclude(attempt: Attempt) -> dict[str, int]:
 
 
 def _errors(steps: Iterable[ExplorationStep], insights: Iterable[Insight]) -> list[str]:
-    errors = [f"{step.query_purpose}: {step.error}" for step in steps if step.error]
+    # A model's failed query is no failure of the run.
+    errors = [f"{step.query_purpose}: {step.error}" for step in steps if step.error and step.scan]
     for insight in insights:
         if insight.validation and insight.validation.status == "error":
             errors.append(f'Could not check "{insight.name}": {insight.validation.reasoning}')

@@ -6,6 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 HistoryStatus = Literal["new", "persisting", "worsened", "improved", "resolved"]
+# The statuses that are news, the most pressing first.
+CHANGES: tuple[HistoryStatus, ...] = ("worsened", "new", "resolved", "improved")
 
 
 class Reading(BaseModel):

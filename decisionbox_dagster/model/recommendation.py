@@ -18,7 +18,7 @@ class Impact(BaseModel):
 class BeforeAndAfter(BaseModel):
     """A finding's measure on each side of the day that its action was marked done."""
 
-    insight_id: str
+    finding_id: str
     metric: str
     before: float | None = None
     after: float | None = None

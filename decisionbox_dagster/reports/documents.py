@@ -65,12 +65,13 @@ def _figures(insight: Insight) -> list[tuple[str, str]]:
     claim, evidence = insight.claim, insight.evidence
     if claim is None or evidence is None:
         return []
-    unit = "share" if claim.kind == "concentration" else claim.measure.unit
-    figures = [("Measured", figure(evidence.value, unit))]
-    if evidence.baseline is not None and claim.kind != "quality":
-        figures.append(("Compared with", figure(evidence.baseline, unit)))
+    like = max(abs(evidence.value), abs(evidence.baseline or 0))
+    figures = [("Measured", figure(evidence.value, claim, like))]
+    if evidence.baseline is not None:
+        figures.append(("Compared with", figure(evidence.baseline, claim, like)))
     if evidence.interval:
-        figures.append(("95% interval", " to ".join(figure(e, unit) for e in evidence.interval)))
+        ends = (figure(end, claim, like) for end in evidence.interval)
+        figures.append(("95% interval", " to ".join(ends)))
     return [*figures, ("Sample size", f"{evidence.n:,}")]
 
 

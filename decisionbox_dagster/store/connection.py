@@ -2,11 +2,12 @@
 
 from typing import Self
 
-from pymongo import MongoClient
+from pymongo import MongoClient, timeout
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.store.api_keys import ApiKeys
+from decisionbox_dagster.store.bookmarks import Bookmarks, ReadMarks
 from decisionbox_dagster.store.channels import Channels
 from decisionbox_dagster.store.conversations import Conversations
 from decisionbox_dagster.store.costs import Charges, Prices
@@ -15,6 +16,7 @@ from decisionbox_dagster.store.documents import TYPES, Database, Document
 from decisionbox_dagster.store.feedback import FeedbackRows
 from decisionbox_dagster.store.index_log import IndexLog
 from decisionbox_dagster.store.indexes import create_indexes
+from decisionbox_dagster.store.listings import Listings
 from decisionbox_dagster.store.logs import Logs
 from decisionbox_dagster.store.migrations import migrate
 from decisionbox_dagster.store.packs import Packs
@@ -58,6 +60,9 @@ class Store:
         self.exploration_steps = ExplorationSteps(database)
         self.drafts = Drafts(database)
         self.discoveries = Discoveries(database)
+        self.listings = Listings(database)
+        self.bookmarks = Bookmarks(database)
+        self.read_marks = ReadMarks(database)
         self.logs = Logs(database)
         self.pricing = Prices(database)
         self.charges = Charges(database)
@@ -88,6 +93,14 @@ class Store:
                 raise UserError(describe(error)) from None
             raise
         return cls(database)
+
+    def answers(self, seconds: float) -> bool:
+        try:
+            with timeout(seconds):
+                self.database.command("ping")
+        except PyMongoError:
+            return False
+        return True
 
     def close(self) -> None:
         self.vectors.close()

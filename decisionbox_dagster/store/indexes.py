@@ -9,7 +9,7 @@ from decisionbox_dagster.store.documents import Database
 
 DEBUG_LOG_SECONDS = 30 * 24 * 3600
 
-_LISTED = [IndexModel("discovery_id"), IndexModel(["project_id", ("created_at", -1)])]
+_LISTED = [IndexModel("discovery_id"), IndexModel(["project_id", ("created_at", -1), "position"])]
 
 INDEXES = {
     "projects": [
@@ -56,6 +56,12 @@ INDEXES = {
         IndexModel(["discovery_id", "target_type", "target_id"], unique=True),
         IndexModel(["project_id", "created_at"]),
     ],
+    "bookmark_lists": [IndexModel(["project_id", "user_id"])],
+    "bookmarks": [
+        IndexModel(["list_id", "target_type", "target_id"], unique=True),
+        IndexModel(["project_id", "user_id", "target_id"]),
+    ],
+    "read_marks": [IndexModel(["project_id", "user_id", "target_type", "target_id"], unique=True)],
     "tracked_findings": [IndexModel(["project_id", "as_of"])],
     "action_states": [IndexModel("project_id")],
     "knowledge_sources": [IndexModel("project_id")],

@@ -74,7 +74,7 @@ def test_data_stays_text_in_csv_and_numbers_stay_numbers():
     text = render(discovery(finding(name=ODD, value=-2.5)), "@shop", "csv")
     [row] = csv.DictReader(io.StringIO(text.removeprefix("\ufeff")))
     assert (row["finding"], row["project"], row["value"]) == (f"'{ODD}", "'@shop", "-2.5")
-    assert row["action"] == "Cut returns for orders in Nordics"
+    assert row["action"] == "Cut returns of orders where region is “Nordics”"
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 """What a finding comes to, computed from its evidence. It sizes a gap and claims no cause."""
 
-from decisionbox_dagster.discovery.playbook.subject import table_text, tone
+from decisionbox_dagster.discovery.playbook.subject import tone
 from decisionbox_dagster.model.claim import Claim, Evidence
 from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.pack import Play
 from decisionbox_dagster.model.recommendation import Impact
-from decisionbox_dagster.reports.figures import about, figure
+from decisionbox_dagster.reports.figures import about, counted, figure, is_share
+from decisionbox_dagster.scan.phrases import count
+from decisionbox_dagster.scan.wording import noun
 
 # A shorter record is too little to scale to a year.
 _DAYS_FOR_A_YEARLY_FIGURE = 90
@@ -41,7 +43,7 @@ def _total(insight: Insight, claim: Claim, evidence: Evidence, play: Play) -> st
     ):
         return None
     amount, period = _over_time(claim, abs(evidence.excess), evidence.days)
-    what, countable = _what(insight, claim, play)
+    what, countable = _what(claim, play)
     more, less = f"more {what}", f"fewer {what}" if countable else f"less {what}"
     seen, mended = (more, less) if claim.direction == "up" else (less, more)
     if claim.kind == "spike":
@@ -59,17 +61,17 @@ def _over_time(claim: Claim, excess: float, days: int | None) -> tuple[str, str]
         return about(excess), ""
     if days >= _DAYS_FOR_A_YEARLY_FIGURE:
         return about(excess * 365 / days), " a year"
-    return about(excess), f" in {figure(days, 'days')}"
+    return about(excess), f" in {counted(days, 'day')}"
 
 
-def _what(insight: Insight, claim: Claim, play: Play) -> tuple[str, bool]:
+def _what(claim: Claim, play: Play) -> tuple[str, bool]:
     measure = claim.measure
     if measure.agg == "rate":
         if isinstance(measure.value, str) and measure.value.lower().endswith("ed"):
-            return f"{measure.value.lower()} {table_text(insight)}", True
+            return f"{measure.value.lower()} {noun(claim)}", True
         return play.events, True
-    if measure.agg == "count":
-        return table_text(insight), True
+    if measure.agg in ("count", "distinct"):
+        return noun(claim), True
     label = measure.label
     for prefix in ("average ", "mean ", "total ", "daily "):
         label = label.removeprefix(prefix)
@@ -77,21 +79,18 @@ def _what(insight: Insight, claim: Claim, play: Play) -> tuple[str, bool]:
 
 
 def _gap(claim: Claim, evidence: Evidence) -> str:
-    value = figure(evidence.value, claim.measure.unit)
     if claim.kind == "quality":
         return "Figures that can be relied on; no saving is estimated"
-    if claim.kind == "concentration":
-        return f"{figure(evidence.value, 'share')} of the total rests on this group"
-    if evidence.baseline is None:
-        return f"Now {value}; no saving is estimated"
-    baseline = figure(evidence.baseline, claim.measure.unit)
-    return f"{value} against {baseline}; no saving is estimated"
+    if is_share(claim):
+        return f"{figure(evidence.value, claim, 1)} of the total rests on this group"
+    return f"{_figures(claim, evidence)}; no saving is estimated"
+
+
+def _figures(claim: Claim, evidence: Evidence) -> str:
+    values = [value for value in (evidence.value, evidence.baseline) if value is not None]
+    return " against ".join(figure(value, claim, max(map(abs, values))) for value in values)
 
 
 def _measured(claim: Claim, evidence: Evidence) -> str:
-    unit = "share" if claim.kind == "concentration" else claim.measure.unit
-    text = f"Measured at {figure(evidence.value, unit)}"
-    if evidence.baseline is not None:
-        text += f" against {figure(evidence.baseline, unit)}"
-    text += f" (n = {evidence.n:,})"
-    return f"{text} over {figure(evidence.days, 'days')}." if evidence.days else f"{text}."
+    over = f" over {counted(evidence.days, 'day')}" if evidence.days else ""
+    return f"Measured at {_figures(claim, evidence)}, on {count(evidence.n, noun(claim))}{over}."

@@ -15,6 +15,8 @@ from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.pack import VARIABLE, DomainPack, Play
 from decisionbox_dagster.model.recommendation import Recommendation
 from decisionbox_dagster.model.words import mentions
+from decisionbox_dagster.scan.phrases import day
+from decisionbox_dagster.scan.wording import label, noun, segment_phrase
 
 # More than a team would take up between two runs.
 MAX_RECOMMENDATIONS = 12
@@ -68,7 +70,7 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
         return filled[0].upper() + filled[1:]
 
     description = [f"{first.name.rstrip('.')}.", fill(play.why)]
-    if also := [each.target_segment for each in others if each.target_segment]:
+    if also := [_group(each) for each in others]:
         description.append(f"The same shows for: {'; '.join(also)}.")
     return Recommendation(
         # The same on every attempt of a run.
@@ -86,13 +88,19 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
     )
 
 
+def _group(insight: Insight) -> str:
+    claim = insight.claim
+    if claim is None:
+        return insight.target_segment or "those affected"
+    return f"{noun(claim)} where {segment_phrase(claim)}" if claim.segment else noun(claim)
+
+
 def _variables(insight: Insight) -> dict[str, str]:
     claim = insight.claim
-    table = table_text(insight) or "rows"
     start = claim and claim.window and claim.window.start
     return {
-        "MEASURE": (claim and claim.measure.label) or "this measure",
-        "SEGMENT": insight.target_segment or f"all {table}",
-        "DATE": start[:10] if start else "the time it began",
-        "TABLE": table,
+        "MEASURE": label(claim) if claim else "this measure",
+        "SEGMENT": _group(insight),
+        "DATE": day(start) if start else "the time it began",
+        "TABLE": table_text(insight) or "rows",
     }

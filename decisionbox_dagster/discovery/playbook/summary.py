@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from decisionbox_dagster.model.discovery import Discovery, Summary
+from decisionbox_dagster.model.history import CHANGES
 from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.recommendation import Recommendation
 from decisionbox_dagster.reports.figures import counted
@@ -17,18 +18,31 @@ def summarise(
     coverage: str,
     queries_executed: int,
     errors: Sequence[str] = (),
+    news: str = "",
+    overview: str = "",
 ) -> Summary:
+    """`news` says what changed since the last run, if there was one. A model writes `overview`."""
     found = Discovery(project_id="", insights=list(insights))
     return Summary(
-        text=" ".join([*_sentences(found), coverage]).strip(),
+        text=" ".join(filter(None, [news, overview, *_sentences(found), coverage])),
         coverage=coverage,
-        key_findings=[insight.name for insight in found.findings[:_LISTED]] or None,
+        key_findings=_key_findings(found, bool(news))[:_LISTED] or None,
         top_recommendations=[each.title for each in recommendations[:_LISTED]] or None,
         total_insights=len(insights),
         total_recommendations=len(recommendations),
         queries_executed=queries_executed,
         errors=list(errors) or None,
     )
+
+
+def _key_findings(found: Discovery, changes_first: bool) -> list[str]:
+    changed = {
+        insight.id: f"{status.capitalize()}: {insight.name}"
+        for status in (CHANGES if changes_first else ())
+        for insight in [*found.findings, *found.resolved]
+        if insight.history and insight.history.status == status
+    }
+    return [*changed.values(), *(each.name for each in found.findings if each.id not in changed)]
 
 
 def _sentences(found: Discovery) -> list[str]:

@@ -6,11 +6,11 @@ from typing import Any
 from decisionbox_dagster.hooks import RunCompletion
 from decisionbox_dagster.model.channel import Occasion
 from decisionbox_dagster.model.discovery import Discovery
+from decisionbox_dagster.model.history import CHANGES
 from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.reports.figures import counted
 
-_ORDER = ("worsened", "new", "resolved", "improved")
 _MOST_LINES = 10
 _LONGEST_LINE = 500
 
@@ -47,7 +47,7 @@ def about_run(project: Project, run: RunCompletion, discovery: Discovery | None)
     data["discovery_id"], data["summary"] = discovery.id, discovery.summary.text
     data["changes"] = [_change(status, insight) for status, insight in changes]
     statuses = [status for status, _ in changes]
-    counts = [f"{statuses.count(status)} {status}" for status in _ORDER if status in statuses]
+    counts = [f"{statuses.count(status)} {status}" for status in CHANGES if status in statuses]
     lines = [_line(f"{status.capitalize()}: {each.name}") for status, each in changes[:_MOST_LINES]]
     if len(changes) > _MOST_LINES:
         lines.append(f"And {counted(len(changes) - _MOST_LINES, 'more change')}.")
@@ -74,7 +74,7 @@ def _changes(discovery: Discovery) -> list[tuple[str, Insight]]:
     """Nobody is disturbed for a finding that the warehouse did not bear out."""
     return [
         (status, insight)
-        for status in _ORDER
+        for status in CHANGES
         for insight in discovery.insights
         if insight.checked and insight.history and insight.history.status == status
     ]

@@ -26,7 +26,7 @@ playbook:
     tones: [bad]
     measure: [abandon]
     events: abandoned carts
-    title: Win back the carts of {{SEGMENT}}
+    title: Win back abandoned carts for {{SEGMENT}}
     why: Carts are mostly left where a cost, an account or a delivery date comes as a surprise.
     actions:
       - Find the checkout step at which the group leaves, and its cart values against the free-shipping limit.
@@ -62,7 +62,7 @@ playbook:
     measure: [return$, returns, returned, return rate, refund]
     events: returns
     adds_up: true
-    title: Cut returns for {{SEGMENT}}
+    title: Cut returns of {{SEGMENT}}
     why: A return costs two journeys and the handling, and often the item's full price.
     actions:
       - Rank the group's products by returned value against their own category, and read the reasons.
@@ -73,7 +73,7 @@ playbook:
     kinds: [segment, change, trend]
     tones: [bad]
     measure: [deliver, ship, dispatch, late$, delay, on time]
-    title: Get orders there on time for {{SEGMENT}}
+    title: Speed up delivery for {{SEGMENT}}
     why: Late parcels bring support contacts, refunds and fewer second orders.
     actions:
       - Split the time into picking, waiting for collection and transit.
@@ -83,7 +83,7 @@ playbook:
     kinds: [segment, change, trend]
     tones: [bad]
     measure: [stock, oos$, sold out, backorder, fill rate]
-    title: Keep {{SEGMENT}} in stock
+    title: Mend availability for {{SEGMENT}}
     why: Sales lost to empty shelves appear in no sales report, and lower the next forecast too.
     actions:
       - Rank the missing items by their usual daily margin.

@@ -14,7 +14,7 @@ playbook:
     tones: [bad]
     segment: [level, stage, milestone]
     measure: [win$, wins$, won$, passed, cleared, complet, success, fail, quit, churn, stuck, attempt]
-    title: Retune {{SEGMENT}}
+    title: Retune the difficulty for {{SEGMENT}}
     why: A hard stretch earns money while players retry, and loses it for good when they leave.
     actions:
       - Compare the share who never pass, and the revenue per player, with the five levels on each side.
@@ -38,7 +38,7 @@ playbook:
     measure: &staying [churn, retention, retain, d1$, d3$, d7$, d14$, d30$, uninstall, returned, came back, lapsed]
     segment: [source, channel, campaign, network, creative, acquisition]
     controllable: false
-    title: Review the installs bought from {{SEGMENT}}
+    title: Review the spend on {{SEGMENT}}
     why: Cheap installs are dear if they do not stay.
     actions:
       - Work out cost per player retained on day 7, and payback, by campaign and publisher.

@@ -120,7 +120,7 @@ playbook:
     kinds: [retention]
     tones: [bad, neutral]
     events: customers who come back
-    title: Bring back more of {{SEGMENT}}
+    title: Bring back more {{SEGMENT}}
     why: What is spent to win a customer is lost if there is no second visit.
     actions:
       - Compare their first experience with that of those who came back, by source, offer and product.
@@ -130,7 +130,7 @@ playbook:
     tones: [bad]
     measure: [churn, attrition, exited, lapsed, unsubscrib, retain, retention, renew, abwander,
               kundigung, kuendigung, gekundigt, gekuendigt, resili, disdett, opgezegd]
-    title: Keep more of {{SEGMENT}}
+    title: Keep more {{SEGMENT}}
     why: They leave more often than the rest, and those who are still here can be reached.
     actions:
       - Read the stated reasons of the last fifty who left, and talk to ten of them.
@@ -143,7 +143,7 @@ playbook:
               reembols, reso$, rimbors, zwrot]
     events: returns
     adds_up: true
-    title: Cut returns for {{SEGMENT}}
+    title: Cut returns of {{SEGMENT}}
     why: Each one costs the sale, the handling and often the customer.
     actions:
       - Rank the group's products and suppliers by returns, and read the reasons for the top ten.
@@ -196,7 +196,7 @@ playbook:
     tones: [bad]
     measure: [rating, stars, satisf, csat, nps, complain, bewertung, zufrieden, beschwerde,
               valoracion, valutazion, avaliacao, beoordeling]
-    title: Learn what disappoints {{SEGMENT}}
+    title: Learn what lies behind {{MEASURE}} for {{SEGMENT}}
     why: A score says that something is wrong. The comments say what.
     actions:
       - Read the fifty latest poor reviews or complaints from the group, and tally their themes.
@@ -207,7 +207,7 @@ playbook:
     measure: [convert, conversion, won$, subscribed, redeem, redemption, clicked, responded,
               activat, signed up, purchased, konver]
     events: conversions
-    title: Win more of {{SEGMENT}}, or spend less on them
+    title: Convert more {{SEGMENT}}, or spend less on them
     why: The same effort yields less here than elsewhere.
     actions:
       - Find the step at which the group falls behind the rest.

@@ -23,13 +23,13 @@ def estimate(insight):
 def test_a_finding_becomes_steps_with_a_computed_impact():
     insight = finding()
     [action] = recommend([insight], GENERAL)
-    assert action.title == "Cut returns for orders in Nordics"
+    assert action.title == "Cut returns of orders where region is “Nordics”"
     assert action.related_insight_ids == [insight.id]
     assert (action.priority, action.segment_size, len(action.actions)) == (2, 4210, 3)
     assert action.expected_impact.estimated_improvement == (
         "About 380 fewer returned orders a year if this segment matched the rest"
     )
-    assert "18% against 9%" in action.expected_impact.reasoning
+    assert "18.0% against 9.0%" in action.expected_impact.reasoning
     assert recommend([insight], GENERAL) == [action]
 
 
@@ -42,8 +42,8 @@ def test_a_finding_becomes_steps_with_a_computed_impact():
         ({"kind": "change"}, "About 380 fewer returned orders a year if it went back"),
         ({"kind": "spike", "days": 100}, "About 380 more returned orders than usual, in that one"),
         ({"direction": "down", "excess": -50}, "About 50 fewer returned orders a year than at"),
-        ({"good": None}, "18% against 9%; no saving"),
-        ({"explained_by": ["orders.category"]}, "18% against 9%; no saving"),
+        ({"good": None}, "18.0% against 9.0%; no saving"),
+        ({"explained_by": ["orders.category"]}, "18.0% against 9.0%; no saving"),
         ({"status": "unverified"}, "Not estimated"),
     ],
 )
@@ -71,7 +71,7 @@ def test_two_regions_with_the_same_trouble_share_an_action():
     found = [finding(), finding(group="Iberia"), finding(by="products.category", group="Shoes")]
     regions, shoes = recommend(found, GENERAL)
     assert regions.related_insight_ids == [found[0].id, found[1].id]
-    assert "orders in Iberia" in regions.description
+    assert "orders where region is “Iberia”" in regions.description
     assert shoes.related_insight_ids == [found[2].id]
 
 
@@ -85,7 +85,7 @@ def test_the_most_urgent_are_kept():
 
 def test_a_value_that_looks_like_a_variable_stays_text():
     [action] = recommend([finding(group=r"{{DATE}} \1")], GENERAL)
-    assert action.title.endswith(r"{{DATE}} \1")
+    assert action.title.endswith(r"“{{DATE}} \1”")
 
 
 @pytest.mark.parametrize("slug", list(INSTALLED))

@@ -1,0 +1,1 @@
+"""Following findings and actions from run to run."""
