@@ -1,7 +1,6 @@
 """Writing a domain pack from a project's tables and documents."""
 
 from contextlib import closing
-from datetime import timedelta
 from itertools import zip_longest
 
 from decisionbox_dagster.agent.models import project_llm
@@ -11,55 +10,65 @@ from decisionbox_dagster.discovery.schema_index import index_project
 from decisionbox_dagster.discovery.services import Services
 from decisionbox_dagster.knowledge.packs.drafting import draft_pack
 from decisionbox_dagster.knowledge.packs.editing import add_pack, replace_pack
+from decisionbox_dagster.knowledge.packs.library import find_pack
 from decisionbox_dagster.knowledge.packs.lifecycle import generated_pack, pack_request
 from decisionbox_dagster.knowledge.packs.writing import Section, Writer
 from decisionbox_dagster.knowledge.sources import source_passages
 from decisionbox_dagster.model.errors import Conflict, UserError
-from decisionbox_dagster.model.ids import now
-from decisionbox_dagster.model.project import Project
+from decisionbox_dagster.model.project import Project, digest
 from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.store.connection import Store
-
-# A worker that was killed cannot put the state back.
-ABANDONED_AFTER = timedelta(hours=1)
 
 
 def begin_generation(store: Store, project: Project) -> Project:
     """Of two callers, one gets Conflict."""
     pack_request(project)
-    abandoned = project.state == "pack_generation" and now() - project.updated_at > ABANDONED_AFTER
-    waiting = project.state == "pack_generation_pending" or abandoned
+    waiting = project.state == "pack_generation_pending"
     if not (waiting and store.packs.move_project(project, "pack_generation")):
         raise Conflict(f"{project.name} is not waiting for a pack to be generated.")
     return project.model_copy(update={"state": "pack_generation"})
 
 
 def fail_generation(store: Store, project: Project, reason: str) -> None:
-    store.packs.move_project(project, "pack_generation_pending", pack_gen_last_error=reason)
+    if project.state == "pack_generation":
+        store.packs.move_project(project, "pack_generation_pending", pack_gen_last_error=reason)
 
 
-def generate_pack(services: Services, project: Project) -> int:
-    """For a project that `begin_generation` returned. Gives the number of attempts."""
-    store = services.store
+def generate_pack(services: Services, project: Project, model: str | None = None) -> int:
+    """Parks the project until its pack is accepted, and gives the number of attempts.
+
+    Safe to run again after a crash. `model` is PROVIDER:MODEL, in place of the project's.
+    """
+    store, request = services.store, pack_request(project)
     try:
+        llm = project_llm(services, project, choice=model)
         schema = _schema(services, project)
-        pack, attempts = draft_pack(pack_request(project), schema), 1
-        if llm := project_llm(services, project):
+        pack, attempts = draft_pack(request, schema), 1
+        if llm:
             pack, attempts = Writer(llm, schema, _documents(store, project)).whole(pack)
-        add_pack(store, pack)
+        # By this id a second try knows the pack of the first.
+        own_id = digest([project.id, pack.slug])[:24]
+        if (stored := find_pack(store, pack.slug)) and stored.id == own_id:
+            replace_pack(store, pack)
+        else:
+            add_pack(store, pack, own_id)
     except BaseException as error:
         reason = explain(error) if isinstance(error, Exception) else "It was cancelled."
         fail_generation(store, project, reason)
         raise
-    store.packs.move_project(project, "pack_generation_done", pack_gen_last_error=None)
+    store.packs.move_project(
+        project, "pack_generation_done", generate_pack=request, pack_gen_last_error=None
+    )
     return attempts
 
 
-def redo_section(services: Services, project: Project, section: Section, feedback: str) -> int:
+def redo_section(
+    services: Services, project: Project, section: Section, feedback: str, model: str | None = None
+) -> int:
     """Gives the number of attempts. A failure leaves the pack as it was."""
     store = services.store
     pack = generated_pack(store, project)
-    llm = project_llm(services, project)
+    llm = project_llm(services, project, choice=model)
     if llm is None:
         raise UserError("Acting on feedback needs a language model. Edit the pack instead.")
     writer = Writer(llm, _schema(services, project), _documents(store, project))

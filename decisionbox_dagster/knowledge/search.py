@@ -1,19 +1,26 @@
 """Finding findings, actions and passages by their meaning."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from decisionbox_dagster.agent.models import Installation, project_embedder
 from decisionbox_dagster.knowledge.sources import search_sources
+from decisionbox_dagster.model.errors import UserError
+from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.model.search import Hit, HitType
 from decisionbox_dagster.store.documents import Document
 from decisionbox_dagster.store.vectors import Item
-from decisionbox_providers.llm.errors import ModelError
+from decisionbox_providers.llm.errors import ModelError, ModelMisconfigured
 from decisionbox_providers.registry import ConfigError
 
 SPACE = "findings"
 FINDINGS: tuple[HitType, ...] = ("insight", "recommendation")
+
+
+class EmbedderUnusable(UserError):
+    """The project's embedding settings or key are wrong."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,13 @@ def embed_findings(services: Installation, project: Project) -> int:
 
 
 def search_project(services: Installation, project: Project, search: Search) -> list[Hit]:
+    try:
+        return _search(services, project, search)
+    except (ConfigError, ModelMisconfigured) as error:
+        raise EmbedderUnusable(f"The project's embedder cannot be used. {error}") from None
+
+
+def _search(services: Installation, project: Project, search: Search) -> list[Hit]:
     hits = []
     if kinds := [kind for kind in search.types if kind in FINDINGS]:
         embed_findings(services, project)
@@ -66,23 +80,22 @@ def search_projects(
     """Also returns how many were searched: those on `model`, whose scores can be compared."""
     hits, searched = [], 0
     for project in projects:
-        try:
-            if project_embedder(services, project).model != model:
-                continue
-        except (ConfigError, ModelError):
-            continue
-        hits += search_project(services, project, search)
-        searched += 1
+        # One project's broken key must not hide the others.
+        with suppress(ConfigError, ModelError, EmbedderUnusable):
+            if project_embedder(services, project).model == model:
+                hits += search_project(services, project, search)
+                searched += 1
     return _best(hits, search.limit), searched
 
 
-def similar(services: Installation, project: Project, key: str, text: str, limit: int) -> list[Hit]:
-    """Other findings like the one that is known across runs by `key`."""
-    itself = [
-        r["_id"] for r in services.store.searches.latest_insights(project.id) if r["key"] == key
+def similar(services: Installation, project: Project, insight: Insight, limit: int) -> list[Hit]:
+    key = insight.history.finding_id if insight.history else insight.id
+    latest = services.store.searches.latest_insights(project.id)
+    itself = [row["_id"] for row in latest if row["key"] == key]
+    search = Search(f"{insight.name}. {insight.description}", limit + 1, ["insight"])
+    return [hit for hit in search_project(services, project, search) if hit.id not in itself][
+        :limit
     ]
-    hits = search_project(services, project, Search(text, limit + 1, ["insight"]))
-    return [hit for hit in hits if hit.id not in itself][:limit]
 
 
 def _best(hits: list[Hit], limit: int) -> list[Hit]:

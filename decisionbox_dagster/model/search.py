@@ -1,7 +1,7 @@
 """Search results, and conversations about them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 from uuid import uuid4
 
 from pydantic import BaseModel, Field, computed_field
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, computed_field
 from decisionbox_dagster.model.ids import new_id, now
 
 HitType = Literal["insight", "recommendation", "source_chunk"]
+Asking = Literal["search", "ask"]
 
 
 class Hit(BaseModel):
@@ -36,11 +37,23 @@ class PastSearch(BaseModel):
     user_id: str
     project_id: str
     query: str
-    type: Literal["search", "ask"]
+    type: Asking
     results_count: int
     top_result_ids: list[str] | None = None
     top_result_score: float | None = None
     created_at: datetime = Field(default_factory=now)
+
+    @classmethod
+    def of(cls, user_id: str, project_id: str, query: str, type: Asking, hits: list[Hit]) -> Self:
+        return cls(
+            user_id=user_id,
+            project_id=project_id,
+            query=query,
+            type=type,
+            results_count=len(hits),
+            top_result_ids=[hit.id for hit in hits[:5]] or None,
+            top_result_score=max((hit.score for hit in hits), default=None),
+        )
 
 
 class AskedQuery(BaseModel):

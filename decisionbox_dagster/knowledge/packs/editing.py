@@ -66,8 +66,9 @@ def to_portable(pack: DomainPack) -> dict[str, Any]:
     return {"format": FORMAT, "format_version": FORMAT_VERSION, "pack": fields}
 
 
-def add_pack(store: Store, pack: DomainPack) -> DomainPack:
-    stamped = pack.model_copy(update={"id": new_id(), "created_at": now(), "updated_at": now()})
+def add_pack(store: Store, pack: DomainPack, pack_id: str | None = None) -> DomainPack:
+    stamps = {"id": pack_id or new_id(), "created_at": now(), "updated_at": now()}
+    stamped = pack.model_copy(update=stamps)
     if find_pack(store, pack.slug) or not store.packs.add(stamped):
         raise Conflict(f"There is already a domain pack {pack.slug}.")
     return stamped

@@ -1,0 +1,1 @@
+"""Answering a question from a project's findings, documents and warehouse."""
