@@ -84,7 +84,7 @@ def _from_object(value: Any) -> Action | None:
         return None
     name = next((value[key] for key in ("name", "tool", "action") if value.get(key) in _NAMES), "")
     if name:
-        given = next(filter(None, map(value.get, ("input", "arguments", "parameters"))), {})
+        given: Any = next(filter(None, map(value.get, ("input", "arguments", "parameters"))), {})
         arguments = last_json(given) if isinstance(given, str) else given
         return _action(name, value | (arguments if isinstance(arguments, dict) else {}))
     for key, name in [("query", "query_data"), *zip(_NAMES, _NAMES, strict=True)]:

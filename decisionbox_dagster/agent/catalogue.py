@@ -56,7 +56,7 @@ class Catalogue:
         parts = []
         for table in tables:
             lines = [self._detail(table, column) for column in self.columns(table)]
-            text = "\n".join([self._title(table), *lines])
+            text = "\n".join([f"{self._title(table)} {_said(table.description)}".strip(), *lines])
             if tokens.count(text) > share:
                 names = ", ".join(self._name(column.name) for column in self.columns(table))
                 text = tokens.clip(f"{self._title(table)}: {names}", share)
@@ -92,4 +92,11 @@ class Catalogue:
             facts.append(f"{column.distinct} values, most often {as_json(common)}")
         elif column.role in ("time", "amount") and column.low is not None:
             facts.append(f"{cell(column.low, 19)} to {cell(column.high, 19)}")
-        return f"- {self._name(column.name)}: {', '.join(facts)}"
+        return (
+            f"- {self._name(column.name)}: {', '.join(facts)} {_said(column.description)}".strip()
+        )
+
+
+def _said(description: str) -> str:
+    """What the warehouse's own comment says."""
+    return description and f"({cell(' '.join(description.split()), 200)})"

@@ -118,6 +118,9 @@ class Masking:
             identifier.set("quoted", True)
         for table in tree.find_all(exp.Table):
             table.set("catalog", None)
+            # An alias that lists columns renames them by position.
+            if table.db and table.alias_column_names:
+                raise _Untraceable
         known: dict[str, dict[str, object]] = {}
         for each in tables:
             columns = {column.name.lower(): "unknown" for column in each.columns}
@@ -135,7 +138,7 @@ class Masking:
             raise _Untraceable
         query = scope.expression
         if isinstance(query, exp.SetOperation) and not query.args.get("by_name"):
-            left, right = (self._outputs(side) for side in scope.union_scopes)
+            left, right = (self._outputs(side) for side in scope.set_operation_scopes)
             return [(n, a or b) for (n, a), (_, b) in zip(left, right, strict=False)]
         if not isinstance(query, exp.Select):
             raise _Untraceable
@@ -163,7 +166,6 @@ class Masking:
             found = [tainted for name, tainted in self._outputs(source) if name == column.name]
         else:
             table = self._tables.get((source.db, source.name))
-            # An alias that lists columns renames them by position.
             if table is None or source.alias_column_names:
                 raise _Untraceable
             found = [self.hides(table, c) for c in table.columns if c.name.lower() == column.name]

@@ -39,6 +39,8 @@ class ExplorationStep(LogRow):
     area_id: str | None = None
     original_query: str | None = None
     comparisons: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
     llm_request: str | None = None
     llm_response: str | None = None
     query_result: str | None = None

@@ -40,6 +40,12 @@ def test_a_personal_column_is_followed_through_the_query(sql, masked):
     [
         "SELECT p FROM main.people AS p",
         "SELECT COLUMNS('e.*') FROM main.people",
+        "WITH q AS (SELECT email FROM main.people) SELECT city FROM q AS r(city)",
+        "WITH q(city) AS (SELECT email FROM main.people) SELECT city FROM q",
+        "SELECT city FROM (SELECT email, city FROM main.people) AS q(city, email)",
+        "SELECT u.x FROM main.people, UNNEST([email]) AS u(x)",
+        "SELECT q.x FROM main.people AS p, LATERAL (SELECT p.email AS x) AS q",
+        "SELECT UPPER(e) FROM (SELECT email AS e FROM main.people) AS q",
         "SELECT b FROM main.people AS p(a, b)",
         "SELECT city FROM main.people AS p(a, city, c)",
     ],

@@ -1,13 +1,11 @@
 """Gathering what a model is told of a project."""
 
-from collections.abc import Iterator
-
 from decisionbox_dagster.agent import tokens
 from decisionbox_dagster.agent.briefing import Briefing
 from decisionbox_dagster.agent.catalogue import Catalogue
 from decisionbox_dagster.agent.masking import Masking, scrub
 from decisionbox_dagster.discovery.playbook.areas import project_areas
-from decisionbox_dagster.model.discovery import Discovery
+from decisionbox_dagster.knowledge.memory import previous_context
 from decisionbox_dagster.model.pack import Area, DomainPack
 from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.model.run import RunOptions
@@ -16,7 +14,6 @@ from decisionbox_dagster.scan import words
 from decisionbox_dagster.store.connection import Store
 from decisionbox_providers.llm.base import ModelInfo
 
-EARLIER_DISCOVERIES = 5
 # Of `max_steps`, unless `min_steps` is given.
 LEAST_SHARE = 0.6
 
@@ -49,36 +46,7 @@ def brief(
     context: str = "",
 ) -> Briefing:
     masking = masking_of(project, schema, dialect)
-    earlier = store.discoveries.latest(project.id, EARLIER_DISCOVERIES)
-    rated = [line for found in earlier for line in _feedback(store, found, masking)]
-    told = [line for found in earlier for line in _told(found, masking)]
-    previous = [tokens.clip(scrub(line), 80) for line in dict.fromkeys(rated + told)]
+    told = previous_context(store, project.id, masking.shows)
+    previous = [tokens.clip(scrub(line), 80) for line in told.splitlines()]
     catalogue = Catalogue(schema, masking, dialect)
     return Briefing(project, pack, catalogue, dialect, info, previous, context)
-
-
-def _names(found: Discovery, masking: Masking) -> dict[str, str]:
-    """By id, those that may be shown."""
-    names = {each.id: each.name for each in found.insights if masking.shows(each)}
-    actions = [r for r in found.recommendations if names.keys() >= set(r.related_insight_ids or ())]
-    return names | {each.id: each.title for each in actions}
-
-
-def _feedback(store: Store, found: Discovery, masking: Masking) -> Iterator[str]:
-    names = _names(found, masking)
-    ids = {
-        "insight": [each.id for each in found.insights],
-        "recommendation": [each.id for each in found.recommendations],
-    }
-    for feedback in store.feedback.of_discovery(found.id):
-        by_index = {str(n): each for n, each in enumerate(ids.get(feedback.target_type, ()))}
-        if name := names.get(by_index.get(feedback.target_id, feedback.target_id)):
-            yield f"A reader {feedback.rating}d: {name}. {feedback.comment or ''}".strip()
-
-
-def _told(found: Discovery, masking: Masking) -> Iterator[str]:
-    names = _names(found, masking)
-    yield from (f"Found: {i.name}" for i in found.findings[:8] if i.checked and i.id in names)
-    for action in found.recommendations[:3]:
-        if action.id in names:
-            yield f"Advised ({action.status}): {action.title}"

@@ -6,7 +6,7 @@ from decisionbox_dagster.discovery import exploration
 from decisionbox_dagster.model.run import RunOptions
 from decisionbox_providers.llm.scripted import SCRIPTED, ScriptedLLM
 from tests.discovery.with_model.analyst import Analyst, write_orders
-from tests.discovery.with_model.runs import installed, project_on, run_phases
+from tests.discovery.with_model.runs import installed, new_run, project_on, run_phases
 from tests.model_server import model_server  # noqa: F401
 
 
@@ -25,7 +25,8 @@ def discover(services, store, orders, monkeypatch):
         analyst = Analyst(**tasks)
         options = RunOptions(**{"areas": ["operations"], "min_steps": 0} | dict(options))
         with installed(ScriptedLLM(analyst, info)) as llm:
-            ended = run_phases(services, project_on(store, data, **dict(project)), options)
+            stored = project_on(store, data, **dict(project))
+            ended = run_phases(services, new_run(store, stored, options))
         found = store.discoveries.get(ended.discovery_id)
         return SimpleNamespace(
             run=ended,

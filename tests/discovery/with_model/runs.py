@@ -36,13 +36,15 @@ def project_on(store, path, **fields):
     return store.projects.add(Project(name="shop", **usual | fields))
 
 
-def run_phases(services, project, options):
-    store = services.store
-    run = store.runs.add(DiscoveryRun(project_id=project.id, options=options, scope=project.scope))
+def new_run(store, project, options):
+    return store.runs.add(DiscoveryRun(project_id=project.id, options=options, scope=project.scope))
+
+
+def run_phases(services, run):
     attempt = Attempt.begin(services, run, lifecycle.this_process())
     try:
         for phase in (index_schema, explore, analyse, validate_drafts, conclude):
             phase(attempt)
     finally:
         attempt.close()
-    return store.runs.get(run.id)
+    return services.store.runs.get(run.id)

@@ -1,0 +1,58 @@
+"""The flags that bring in a language model."""
+
+import json
+
+import pytest
+
+from tests.model_server import Says, model_server  # noqa: F401
+
+ONE_AREA = ("--areas", "operations")
+
+
+@pytest.fixture
+def vendor(model_server, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{model_server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    asked = ("query_data", {"query": "SELECT COUNT(*) FROM orders", "purpose": "Orders"})
+    nothing = '{"insights": [], "recommendations": []}'
+    model_server.script = lambda seen: (
+        Says(calls=[asked]) if "tools" in seen.body else Says(nothing)
+    )
+    return model_server
+
+
+def test_a_model_takes_its_steps_and_what_it_used_is_told(command, shop, vendor, store):
+    flags = ["--llm", "openai:gpt-4o-mini", "--max-steps", 3, "--max-cost", 1, *ONE_AREA]
+
+    done = command("discover", shop, "--json", *flags)
+
+    found = json.loads(done.out)
+    assert "errors" not in found["summary"]
+    assert "3 steps by the model" in done.err
+    assert len(vendor.seen) == 5
+    assert "5 calls to the model, 500 tokens in (300 cached), 100 out, $0.0001" in done.err
+    assert not store.projects.get(found["project_id"]).llm.provider
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "message"),
+    [
+        (["--llm", "gpt-4o"], 1, "PROVIDER:MODEL"),
+        (["--llm", "openai:"], 1, "PROVIDER:MODEL"),
+        (["--llm", "claude:claude-haiku-4-5"], 1, "ANTHROPIC_API_KEY"),
+        (["--llm", "openai:unheard-of", "--max-cost", 1], 1, "its price is not known"),
+        (["--max-cost", "nan"], 2, "not a number"),
+        (["--max-cost", -1], 2, "--max-cost"),
+        (["--max-steps", 0], 2, "--max-steps"),
+    ],
+)
+def test_a_bad_choice_is_told_before_any_run(
+    command, shop, vendor, database, monkeypatch, flags, status, message
+):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", vendor.url)
+
+    done = command("discover", shop, *flags)
+
+    assert (done.status, message in done.err) == (status, True), done.err
+    assert database.discovery_runs.count_documents({}) == 0
+    assert vendor.seen == []
