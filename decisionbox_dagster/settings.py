@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BeforeValidator, Field, SecretStr, field_validator
+from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _FILE = "file://"
@@ -76,7 +76,9 @@ class Settings(BaseSettings):
     oidc_member_roles: Listed = ["member"]
     oidc_viewer_roles: Listed = ["viewer"]
     decisionbox_data_dirs: str = ""
-    max_upload_mb: int = Field(default=1000, ge=1)
+    writes_per_minute: int = Field(default=1200, ge=1)
+    api_host: str = "127.0.0.1"
+    port: int = Field(default=8080, ge=1, le=65535)
 
     @field_validator("*", mode="before")
     @classmethod
@@ -98,3 +100,8 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
+
+    @model_validator(mode="after")
+    def _an_issuer_turns_authentication_on(self) -> Self:
+        self.auth_enabled = self.auth_enabled or bool(self.oidc_issuer)
+        return self

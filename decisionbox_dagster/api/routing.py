@@ -25,6 +25,11 @@ def api_router(tag: str) -> APIRouter:
     return APIRouter(prefix=PREFIX, tags=[tag], route_class=Route, responses=refused)
 
 
+def open_router(tag: str) -> APIRouter:
+    """For the routes in `gate.OPEN_PATHS`, whose callers have no identity. Paths are whole."""
+    return APIRouter(tags=[tag])
+
+
 def needs(role: AccessRole) -> Callable[[Endpoint], Endpoint]:
     """Goes below the router's decorator. Only a GET may do without it, and then needs a viewer."""
 

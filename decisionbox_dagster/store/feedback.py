@@ -48,5 +48,9 @@ class FeedbackRows:
         rows = database.insights.find({"_id": {"$in": action.get("related_insight_ids") or []}})
         return action.get("title"), [from_document(Insight, row) for row in rows]
 
+    def forget(self, discovery_id: str, target_type: str, target_ids: list[str]) -> None:
+        about = {"target_type": target_type, "target_id": {"$in": target_ids}}
+        self._rows.delete_many({"discovery_id": discovery_id, **about})
+
     def delete(self, feedback_id: str) -> bool:
         return self._rows.delete_one({"_id": feedback_id}).deleted_count == 1

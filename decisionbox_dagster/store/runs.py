@@ -49,6 +49,11 @@ class Runs:
         row = self._rows.find_one({"project_id": project_id}, sort=[("started_at", -1)])
         return from_optional(DiscoveryRun, row)
 
+    def page(self, project_id: str, limit: int, offset: int = 0) -> list[DiscoveryRun]:
+        """Newest first."""
+        rows = self._rows.find({"project_id": project_id}).sort("started_at", -1)
+        return [from_document(DiscoveryRun, row) for row in rows.skip(offset).limit(limit)]
+
     def active(self, project_id: str | None = None) -> list[DiscoveryRun]:
         wanted: Document = {"status": {"$in": ACTIVE}}
         if project_id is not None:

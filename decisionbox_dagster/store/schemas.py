@@ -1,5 +1,7 @@
 """Each project's indexed schema, one row to a table."""
 
+from datetime import datetime
+
 from pymongo import DeleteMany, ReplaceOne
 
 from decisionbox_dagster.model.ids import now
@@ -14,7 +16,18 @@ class Schemas:
 
     def get(self, project: Project) -> Schema | None:
         """None unless it was indexed under the project's present connection, filter and focus."""
-        mine = {"project_id": project.id, "scope": project.scope}
+        return self._read({"project_id": project.id, "scope": project.scope})
+
+    def last(self, project_id: str) -> Schema | None:
+        """As it was last indexed, whatever has changed since."""
+        return self._read({"project_id": project_id})
+
+    def stamp(self, project_id: str) -> tuple[datetime, str] | None:
+        """When it was last indexed, and under which scope."""
+        row = self._rows.find_one({"_id": project_id}, ["cached_at", "scope"])
+        return (row["cached_at"], row["scope"]) if row else None
+
+    def _read(self, mine: Document) -> Schema | None:
         rows = list(self._rows.find(mine).sort("position"))
         rest = next((row["schema"] for row in rows if "schema" in row), None)
         if rest is None:

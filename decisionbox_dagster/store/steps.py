@@ -6,6 +6,7 @@ counter, number 8 could be stored before number 7, and a reader past 8 would nev
 
 import hashlib
 import re
+from collections.abc import Sequence
 
 from pymongo.errors import DuplicateKeyError
 
@@ -40,6 +41,11 @@ class RunSteps:
         rows = self._rows.find({"run_id": run_id, "_id": {"$gt": cursor}}).sort("_id").limit(limit)
         return [from_document(RunStep, row) for row in rows]
 
+    def last(self, run_id: str, count: int) -> list[RunStep]:
+        """In order."""
+        rows = self._rows.find({"run_id": run_id}).sort("_id", -1).limit(count)
+        return [from_document(RunStep, row) for row in rows][::-1]
+
 
 class ExplorationSteps:
     def __init__(self, database: Database) -> None:
@@ -62,6 +68,14 @@ class ExplorationSteps:
     def of(self, discovery_id: str, limit: int = 0) -> list[ExplorationStep]:
         """In order. A limit of 0 gives them all."""
         rows = self._rows.find({"discovery_id": discovery_id}).sort("step").limit(limit)
+        return [from_document(ExplorationStep, row) for row in rows]
+
+    def page(
+        self, discovery_id: str, limit: int, offset: int = 0, steps: Sequence[int] = ()
+    ) -> list[ExplorationStep]:
+        """In order, without what the scan keeps for itself. `steps` picks them by number."""
+        wanted = {"discovery_id": discovery_id, **({"step": {"$in": steps}} if steps else {})}
+        rows = self._rows.find(wanted, {"scan": False}).sort("step").skip(offset).limit(limit)
         return [from_document(ExplorationStep, row) for row in rows]
 
     def drop_outdated(self, discovery_id: str, data_version: str) -> None:

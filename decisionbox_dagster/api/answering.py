@@ -14,7 +14,7 @@ _TOO_LARGE = "The body is over this route's limit: 2 MB, except for uploads."
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
 
 
-class Outermost:
+class Answering:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

@@ -1,0 +1,1 @@
+"""Making and changing projects: what is allowed, and uploaded files."""

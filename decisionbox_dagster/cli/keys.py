@@ -1,0 +1,62 @@
+"""`decisionbox keys`: API keys, made without needing one."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from decisionbox_dagster.cli.terminal import plain, tell
+
+if TYPE_CHECKING:
+    from decisionbox_dagster.model.access import AccessRole
+
+
+@click.group()
+def keys() -> None:
+    """Make, list and revoke API keys."""
+
+
+@keys.command()
+@click.argument("name")
+@click.option(
+    "--role",
+    type=click.Choice(["viewer", "member", "admin"]),
+    default="viewer",
+    show_default=True,
+    help="What the key may do.",
+)
+def create(name: str, role: "AccessRole") -> None:
+    """Print a new key. It cannot be shown again."""
+    from decisionbox_dagster.local.services import open_services
+
+    if not 0 < len(name.strip()) <= 200:
+        raise click.BadParameter("It needs 1 to 200 characters.", param_hint="NAME")
+    with open_services() as services:
+        record, key = services.store.api_keys.create(name.strip(), role, "command line")
+        click.echo(key)
+        tell(f"Made the {role} key {record.id}. Keep it: it is not shown again.")
+        if not services.settings.auth_enabled:
+            tell("The API asks for keys once it runs with AUTH_ENABLED=true.")
+
+
+@keys.command("list")
+def list_keys() -> None:
+    """Print each key's id, first characters, role, state and name."""
+    from decisionbox_dagster.local.services import open_services
+
+    with open_services() as services:
+        for key in services.store.api_keys.all():
+            state = "revoked" if key.revoked_at else "active"
+            click.echo(f"{key.id}  {key.prefix}  {key.role:6}  {state:7}  {plain(key.name)}")
+
+
+@keys.command()
+@click.argument("key_id", metavar="ID")
+def revoke(key_id: str) -> None:
+    """Refuse a key from now on."""
+    from decisionbox_dagster.local.services import open_services
+
+    with open_services() as services:
+        key = services.store.api_keys.revoke(key_id)
+    if key is None:
+        raise click.ClickException("No key has that id. `decisionbox keys list` shows the ids.")
+    tell(f"Revoked {plain(key.name)}.")
