@@ -91,7 +91,6 @@ class BigQueryConfig(WarehouseConfig):
     max_bytes_billed: int = Field(
         100 * 2**30, gt=0, description="BigQuery refuses a query that would bill more."
     )
-    endpoint: str = Field("", description="Replaces Google's address, for a private endpoint.")
 
 
 class RedshiftConfig(WarehouseConfig):

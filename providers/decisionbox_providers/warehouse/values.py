@@ -98,4 +98,12 @@ def _json(value: Any) -> str:
 
 
 def _reformatted(texts: Sequence[str | None]) -> pa.Array:
-    return pa.array([text and _json(json.loads(text)) for text in texts], pa.string())
+    return pa.array([text and _canonical(text) for text in texts], pa.string())
+
+
+def _canonical(text: str) -> str:
+    try:
+        return _json(json.loads(text))
+    except ValueError:
+        # Snowflake writes a missing element of an array as `undefined`.
+        return text

@@ -1,6 +1,6 @@
 """MySQL and MariaDB, in read-only transactions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from typing import Any
 
@@ -16,7 +16,8 @@ from decisionbox_providers.warehouse.base import (
     WarehouseUnavailable,
 )
 from decisionbox_providers.warehouse.configs import MySQLConfig
-from decisionbox_providers.warehouse.engines.server import CONNECT_SECONDS, Server, pool_for
+from decisionbox_providers.warehouse.engines.catalogued import CONNECT_SECONDS
+from decisionbox_providers.warehouse.engines.server import Server, pool_for
 from decisionbox_providers.warehouse.providers import Connection
 
 _KINDS: dict[int, type[WarehouseError]] = {
@@ -61,7 +62,10 @@ class MySQL(Server):
             }
         super().__init__(connection, pool_for("mysql+pymysql://", **arguments))
 
-    def _cursor(self, session: sqlalchemy.PoolProxiedConnection) -> Any:
+    def _stored_names(self, connection: Connection[MySQLConfig]) -> Sequence[str]:
+        return connection.datasets or [connection.config.database]
+
+    def _cursor(self, session: sqlalchemy.PoolProxiedConnection, timeout: float) -> Any:
         return session.cursor(pymysql.cursors.SSCursor)
 
     def _prepare(self, cursor: Any, max_rows: int, timeout: float) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import psycopg
+from psycopg.abc import Buffer
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import TextLoader
 
@@ -16,7 +17,8 @@ from decisionbox_providers.warehouse.base import (
     WarehouseUnavailable,
 )
 from decisionbox_providers.warehouse.configs import PostgresConfig
-from decisionbox_providers.warehouse.engines.server import CONNECT_SECONDS, Server, pool_for
+from decisionbox_providers.warehouse.engines.catalogued import CONNECT_SECONDS
+from decisionbox_providers.warehouse.engines.server import Server, pool_for
 from decisionbox_providers.warehouse.providers import Connection
 
 _READABLE = """
@@ -27,6 +29,13 @@ AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SE
 _MISCONFIGURED = re.compile(
     r"authentication|password|does not exist|pg_hba|permission denied|certificate|support SSL"
 )
+
+
+class _Unpadded(TextLoader):
+    """The spaces that fill a char(n) count for nothing in a comparison."""
+
+    def load(self, data: Buffer) -> bytes | str:
+        return super().load(bytes(data).rstrip(b" "))
 
 
 class Postgres(Server):
@@ -62,6 +71,7 @@ class Postgres(Server):
     def _prepare(self, cursor: Any, max_rows: int, timeout: float) -> None:
         for kind in ("json", "jsonb"):
             cursor.adapters.register_loader(kind, TextLoader)
+        cursor.adapters.register_loader("bpchar", _Unpadded)
         # Once a query has run, the transaction can no longer be made writable.
         cursor.execute(
             "SET TRANSACTION READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO';"
@@ -99,8 +109,12 @@ class Postgres(Server):
 def _address(connection: Connection[PostgresConfig]) -> dict[str, Any]:
     config = connection.config
     if config.auth_method == "connection_string":
+        text = connection.credentials.strip()
+        if url := re.fullmatch(r"(\w+)(?:\+\w+)?(://.*)", text):
+            # SQLAlchemy's URLs name a driver and leave spaces as they are; libpq takes neither.
+            text = url[1] + url[2].replace(" ", "%20")
         try:
-            return conninfo_to_dict(re.sub(r"^(\w+)\+\w+://", r"\1://", connection.credentials))
+            return conninfo_to_dict(text)
         except psycopg.Error:
             raise WarehouseMisconfigured(
                 "The connection string cannot be read. Write postgresql://user:password@host/db."

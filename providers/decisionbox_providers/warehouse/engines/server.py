@@ -1,6 +1,5 @@
 """What the warehouses behind a SQLAlchemy pool share. Subclasses declare how they differ."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any, ClassVar
@@ -9,63 +8,22 @@ import sqlalchemy
 from sqlalchemy.exc import SQLAlchemyError
 
 from decisionbox_providers.warehouse import values
-from decisionbox_providers.warehouse.base import Column, Rows, Table, WarehouseError
-from decisionbox_providers.warehouse.column_types import column_type
+from decisionbox_providers.warehouse.base import Rows, WarehouseError
+from decisionbox_providers.warehouse.engines.catalogued import Catalogued
 from decisionbox_providers.warehouse.messages import one_line
 from decisionbox_providers.warehouse.providers import Connection
-from decisionbox_providers.warehouse.running import Running
 
-CONNECT_SECONDS = 15
-CATALOGUE_SECONDS = 300
-MAX_CATALOGUE_ROWS = 2_000_000
 # Callers bound their own threads, so the pool never makes one wait.
-POOL: dict[str, Any] = {"pool_size": 4, "max_overflow": -1}
+_POOL: dict[str, Any] = {"pool_size": 4, "max_overflow": -1}
 
 
 def pool_for(url: sqlalchemy.URL | str, **arguments: Any) -> sqlalchemy.Pool:
-    return sqlalchemy.create_engine(url, connect_args=arguments, pool_pre_ping=True, **POOL).pool
+    return sqlalchemy.create_engine(url, connect_args=arguments, pool_pre_ping=True, **_POOL).pool
 
 
-class Catalogued:
-    """Lists and describes tables with one statement each."""
-
-    dialect: ClassVar[str]
-    # Gives dataset, table, whether it is a view, rows and version, for `{datasets}`.
-    tables_sql: ClassVar[str]
-    # Gives dataset, table, column and type in column order, for `{datasets}`.
-    columns_sql: ClassVar[str]
-    catalog: str | None = None
-
-    def __init__(self, datasets: Sequence[str]) -> None:
-        self._datasets = datasets
-        self._running = Running()
-
-    def query(self, sql: str, *, max_rows: int, timeout: float) -> Rows:
-        raise NotImplementedError
-
-    def cancel(self) -> None:
-        self._running.cancel()
-
-    def list_tables(self) -> list[Table]:
-        tables = [
-            Table(dataset, name, bool(view), rows and int(rows), version, self.catalog)
-            for dataset, name, view, rows, version in self._catalogue(self.tables_sql)
-        ]
-        return sorted(tables, key=lambda table: table.qualified)
-
-    def describe(self, tables: Sequence[Table]) -> dict[str, list[Column]]:
-        columns = defaultdict(list)
-        for dataset, table, name, native in self._catalogue(self.columns_sql):
-            columns[f"{dataset}.{table}"].append(Column(name, column_type(native), native))
-        return {t.qualified: columns[t.qualified] for t in tables if t.qualified in columns}
-
-    def _catalogue(self, template: str) -> Iterator[tuple[Any, ...]]:
-        from sqlglot import exp
-
-        names = ", ".join(exp.Literal.string(name).sql(self.dialect) for name in self._datasets)
-        sql = template.format(datasets=names)
-        rows = self.query(sql, max_rows=MAX_CATALOGUE_ROWS, timeout=CATALOGUE_SECONDS)
-        return zip(*(column.to_pylist() for column in rows.table.columns), strict=True)
+def pool_of(connect: Callable[[], Any], **options: Any) -> sqlalchemy.Pool:
+    """For a driver that is used without a SQLAlchemy dialect, and so cannot be pinged."""
+    return sqlalchemy.QueuePool(connect, recycle=600, **_POOL, **options)
 
 
 class Server(Catalogued):
@@ -77,7 +35,7 @@ class Server(Catalogued):
     def __init__(
         self, connection: Connection[Any], pool: sqlalchemy.Pool, secrets: Sequence[str] = ()
     ) -> None:
-        super().__init__(connection.datasets or (connection.config.database,))
+        super().__init__(self._stored_names(connection))
         self._pool = pool
         self._tag = connection.tag
         self._secrets = (connection.credentials, *secrets)
@@ -85,7 +43,7 @@ class Server(Catalogued):
 
     def query(self, sql: str, *, max_rows: int, timeout: float) -> Rows:
         with closing(self._connect()) as session, self._translated(session):
-            cursor = self._cursor(session)
+            cursor = self._cursor(session, timeout)
             self._prepare(cursor, max_rows, timeout)
             with self._running.statement(self._stopper(session.driver_connection, cursor), timeout):
                 rows = self._fetch(cursor, f"/* {self._tag} */ {sql}", max_rows + 1, timeout)
@@ -101,7 +59,11 @@ class Server(Catalogued):
     def close(self) -> None:
         self._pool.dispose()
 
-    def _cursor(self, session: sqlalchemy.PoolProxiedConnection) -> Any:
+    def _stored_names(self, connection: Connection[Any]) -> Sequence[str]:
+        """The datasets as the catalogue spells them."""
+        return connection.datasets
+
+    def _cursor(self, session: sqlalchemy.PoolProxiedConnection, timeout: float) -> Any:
         return session.cursor()
 
     def _prepare(self, cursor: Any, max_rows: int, timeout: float) -> None:

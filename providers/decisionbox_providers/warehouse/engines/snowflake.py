@@ -1,0 +1,121 @@
+"""Snowflake. It has no read-only session, so the role's grants stand behind the fence."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import Any
+from urllib.parse import urlsplit
+
+from cryptography.hazmat.primitives import serialization
+from snowflake.connector import errors
+
+from decisionbox_providers.warehouse.base import (
+    QueryRejected,
+    QueryTimedOut,
+    WarehouseError,
+    WarehouseMisconfigured,
+    WarehouseUnavailable,
+)
+from decisionbox_providers.warehouse.configs import SnowflakeConfig
+from decisionbox_providers.warehouse.engines.catalogued import CONNECT_SECONDS
+from decisionbox_providers.warehouse.engines.server import Server, pool_for
+from decisionbox_providers.warehouse.providers import Connection
+
+_TIMED_OUT = (604, 630)
+_NO_WAREHOUSE = 606
+_SIGN_IN = range(390_000, 391_000)
+
+
+class Snowflake(Server):
+    name = "Snowflake"
+    dialect = "snowflake"
+    driver_errors = (errors.Error,)
+    # VARIANT, OBJECT and ARRAY.
+    json_types = (5, 9, 10)
+    tables_sql = """
+        SELECT table_schema, table_name, table_type = 'VIEW', row_count,
+               CASE WHEN table_type = 'BASE TABLE'
+                    THEN TO_VARCHAR(DATE_PART(EPOCH_SECOND, last_altered)) || '/' || row_count END
+        FROM information_schema.tables WHERE table_schema IN ({datasets})
+    """
+    columns_sql = """
+        SELECT table_schema, table_name, column_name,
+               CASE WHEN data_type = 'NUMBER'
+                    THEN 'NUMBER(' || numeric_precision || ',' || numeric_scale || ')'
+                    ELSE data_type END
+        FROM information_schema.columns WHERE table_schema IN ({datasets})
+        ORDER BY table_schema, table_name, ordinal_position
+    """
+
+    def __init__(self, connection: Connection[SnowflakeConfig]) -> None:
+        config = connection.config
+        arguments = config.model_dump(include={"account", "user", "warehouse", "database", "role"})
+        arguments = {key: value for key, value in arguments.items() if value}
+        if config.endpoint:
+            address = urlsplit(
+                config.endpoint if "//" in config.endpoint else f"//{config.endpoint}"
+            )
+            arguments |= {"host": address.hostname, "port": address.port or 443}
+            arguments["protocol"] = address.scheme or "https"
+        if config.auth_method == "key_pair":
+            arguments["private_key"] = _private_key(connection.credentials)
+            arguments["authenticator"] = "SNOWFLAKE_JWT"
+        else:
+            arguments["password"] = connection.credentials
+        arguments["session_parameters"] = {
+            "QUERY_TAG": connection.tag,
+            "TIMEZONE": "UTC",
+            "QUOTED_IDENTIFIERS_IGNORE_CASE": False,
+            "MULTI_STATEMENT_COUNT": 1,
+            "ABORT_DETACHED_QUERY": True,
+            "CLIENT_TELEMETRY_ENABLED": False,
+        }
+        # At each sign-in the connector would ask the clouds' metadata services where it runs.
+        os.environ.setdefault("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
+        pool = pool_for("snowflake://", login_timeout=CONNECT_SECONDS, **arguments)
+        super().__init__(connection, pool)
+        # Signing in succeeds without access to the database.
+        [(self.catalog,)] = self._records("SELECT CURRENT_DATABASE()")
+        if self.catalog is None:
+            self.close()
+            raise WarehouseMisconfigured(f"The role cannot use a database {config.database}.")
+
+    def _stored_names(self, connection: Connection[Any]) -> Sequence[str]:
+        return [form for name in connection.datasets for form in (name.strip('"'), name.upper())]
+
+    def _fetch(self, cursor: Any, sql: str, count: int, timeout: float) -> Sequence[Any]:
+        cursor.execute(sql, timeout=timeout + 1, statement_parameters={"ROWS_PER_RESULTSET": count})
+        return list(cursor.fetchmany(count))
+
+    def _stopper(self, driver: Any, cursor: Any) -> Callable[[], object]:
+        def cancel() -> None:
+            with closing(self._pool.connect()) as other:
+                other.cursor().execute(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({driver.session_id})")
+
+        return cancel
+
+    def _explain(self, error: Exception, connecting: bool) -> tuple[type[WarehouseError], str]:
+        if not isinstance(error, errors.Error):
+            return WarehouseUnavailable, str(error)
+        message = error.raw_msg or str(error)
+        if connecting:
+            wrong = error.errno in _SIGN_IN or not isinstance(error, errors.OperationalError)
+            return WarehouseMisconfigured if wrong else WarehouseUnavailable, message
+        if error.errno in _TIMED_OUT:
+            return QueryTimedOut, message
+        if error.errno == _NO_WAREHOUSE:
+            return WarehouseMisconfigured, message
+        at_fault = isinstance(error, errors.ProgrammingError | errors.DataError)
+        if at_fault and error.errno not in _SIGN_IN:
+            return QueryRejected, message
+        return WarehouseUnavailable, message
+
+
+def _private_key(pem: str) -> bytes:
+    try:
+        key = serialization.load_pem_private_key(pem.encode(), password=None)
+    except (ValueError, TypeError):
+        raise WarehouseMisconfigured("The private key must be unencrypted PEM.") from None
+    return key.private_bytes(
+        serialization.Encoding.DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
