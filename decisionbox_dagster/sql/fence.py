@@ -8,7 +8,7 @@ import pyarrow as pa
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
-from decisionbox_dagster.sql import allowed
+from decisionbox_dagster.sql import allowed, portable
 from decisionbox_dagster.sql.checks import Refused, check, check_text, parse
 from decisionbox_dagster.sql.tables import Tables
 from decisionbox_dagster.sql.tenant import Tenant, may_quote_other_tenants
@@ -80,6 +80,8 @@ class Fence:
             nodes = check(tree, self.dialect)
             plain = {type(node).__name__ for node in nodes} <= allowed.PLAIN
             self._tables.bind(nodes)
+            if not is_text:
+                portable.repair(tree, self.dialect)
             sql = tree.sql(
                 self.dialect, copy=False, comments=False, unsupported_level=ErrorLevel.IGNORE
             )

@@ -20,7 +20,7 @@ _BUCKET = {
 }
 _SECONDS = {
     "bigquery": "TIMESTAMP_DIFF(CAST(:b AS TIMESTAMP), CAST(:a AS TIMESTAMP), SECOND)",
-    "databricks": "UNIX_TIMESTAMP(:b) - UNIX_TIMESTAMP(:a)",
+    "databricks": "TIMESTAMPDIFF(SECOND, :a, :b)",
     "duckdb": "EPOCH(:b) - EPOCH(:a)",
     "mysql": "TIMESTAMPDIFF(SECOND, :a, :b)",
     "postgres": "EXTRACT(EPOCH FROM :b) - EXTRACT(EPOCH FROM :a)",
@@ -85,6 +85,12 @@ def number(value: exp.Expr) -> exp.Expr:
     return sql("CAST(:x AS DOUBLE)", x=value)
 
 
+def ordered(value: exp.Expr, native_type: str, dialect: str) -> exp.Expr:
+    """In a type that MIN and MAX take, which PostgreSQL's uuid is not."""
+    is_uuid = dialect == "postgres" and native_type == "uuid"
+    return sql("CAST(:x AS TEXT)", x=value) if is_uuid else value
+
+
 def divide(above: exp.Expr, below: exp.Expr) -> exp.Expr:
     return sql(":a / NULLIF(:b, 0)", a=number(above), b=below)
 
@@ -107,3 +113,19 @@ def sampled(columns: list[exp.Expr], share: float, dialect: str) -> exp.Expr:
     parts = [sql("COALESCE(:x, 0)", x=bucket(c, buckets, dialect)) for c in columns]
     picked = parts[0] if len(parts) == 1 else sql(":x % :n", x=total(parts), n=buckets)
     return sql(":x < :n", x=picked, n=max(1, round(share * buckets)))
+
+
+def repair(query: exp.Expr, dialect: str) -> None:
+    """Rewrite, in place, what the engine would read otherwise than the others do."""
+    if dialect == "tsql":
+        # Without N, letters outside the database's code page turn into question marks.
+        for literal in list(query.find_all(exp.Literal)):
+            if literal.is_string and not literal.name.isascii():
+                literal.replace(exp.National(this=literal.name))
+    if dialect == "bigquery":
+        # A column that is named like its table, such as `units`, would mean the whole row.
+        for bare in query.find_all(exp.Column):
+            around = bare.parent_select
+            source = around.args.get("from_") if around else None
+            if source and not bare.table and source.alias_or_name.lower() == bare.name.lower():
+                bare.set("table", name(source.alias_or_name))

@@ -97,3 +97,14 @@ def test_a_table_in_another_project_that_requires_a_filter():
 
 def test_every_allowed_node_exists():
     assert [name for name in allowed.NODES if not hasattr(exp, name)] == []
+
+
+def test_sql_server_gets_other_alphabets_as_unicode():
+    sql = offline_fence(Recorder("tsql")).render(parse_one("SELECT 'a' AS a, 'Москва' AS b"))
+    assert sql == "SELECT 'a' AS a, N'Москва' AS b"
+
+
+def test_in_bigquery_a_column_named_like_its_table_is_not_the_row():
+    tree = parse_one("SELECT units FROM (SELECT 1 AS units) units")
+    sql = offline_fence(Recorder("bigquery")).render(tree)
+    assert sql.startswith("SELECT `units`.units FROM")

@@ -1,0 +1,103 @@
+"""The same rows give the same findings, whichever engine holds them."""
+
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import pytest
+from sqlglot import transpile
+
+from decisionbox_dagster.model.focus import Focus
+from decisionbox_dagster.scan.indexing import index_tables
+from decisionbox_dagster.scan.insights import draft_insights
+from decisionbox_dagster.scan.search import scan
+from decisionbox_dagster.scan.validation import validate
+from decisionbox_dagster.sql import portable
+from decisionbox_dagster.sql.connect import config_of, fence_for
+from decisionbox_dagster.sql.fence import Fence
+from tests.sql.planted import planted_shop
+from tests.stand_ins.warehouses import place
+
+SLOW = ["mariadb", "mysql", "snowflake", "bigquery", "redshift", "databricks"]
+ENGINES = ["postgres", *(pytest.param(engine, marks=pytest.mark.slow) for engine in SLOW)]
+# Types that a real schema would have, and that loading does not give.
+NATIVE = {
+    "postgres": [
+        *(
+            f'ALTER TABLE "{table}" ALTER customer_id TYPE uuid USING customer_id::uuid'
+            for table in ("Customers", "order", "events")
+        ),
+        "CREATE TYPE channel AS ENUM ('web', 'app', 'shop')",
+        'ALTER TABLE "order" ALTER "group" TYPE channel USING "group"::channel, '
+        "ALTER units TYPE smallint, ALTER carrier TYPE char(8), "
+        """ALTER "placedAt" TYPE timestamptz USING "placedAt" AT TIME ZONE 'UTC'""",
+    ],
+    "mariadb": ["ALTER TABLE `order` MODIFY `group` ENUM('web', 'app', 'shop')"],
+    "mysql": ["ALTER TABLE `order` MODIFY units TINYINT UNSIGNED"],
+}
+
+
+@contextmanager
+def fence_around(engine):
+    with place(engine, planted_shop(), *NATIVE.get(engine, ())) as at, at.open() as warehouse:
+        yield fence_for(warehouse, config_of(at.source))
+
+
+def findings(fence):
+    """Each finding's figures, by what it claims. Some engines store names in capitals."""
+    schema = index_tables(fence, Focus())
+    steps = dict(enumerate(scan(fence, schema, Focus())))
+    assert (schema.skipped, [step.error for step in steps.values() if step.error]) == ({}, [])
+    found = {}
+    for draft in draft_insights(steps, schema, Focus()):
+        insight = validate(fence, schema, draft)
+        assert insight.validation.status != "error", insight.validation.reasoning
+        claim, evidence = insight.claim, insight.evidence
+        # MySQL's booleans are the numbers 0 and 1.
+        segment = [
+            (c.column, c.op, int(c.value) if c.value in (0, 1) else c.value) for c in claim.segment
+        ]
+        what = (claim.measure.agg, claim.measure.columns, segment, claim.window, claim.direction)
+        figures = (evidence.value, evidence.baseline, evidence.n)
+        again = fence.query(evidence.sql).table.to_pylist()
+        assert [tuple(row.values()) for row in again] == [pytest.approx(figures)]
+        found[claim.kind, insight.validation.status, str(what).lower()] = figures
+    return found
+
+
+@pytest.fixture(scope="module")
+def on_duckdb():
+    with fence_around("duckdb") as fence:
+        return findings(fence)
+
+
+def test_the_planted_findings_are_of_many_kinds(on_duckdb):
+    kinds = {kind for kind, status, _ in on_duckdb if status == "confirmed"}
+    assert kinds >= {"segment", "change", "spike", "funnel", "concentration"}
+
+
+@pytest.mark.slow
+def test_the_sql_for_sql_server_read_back_gives_the_same_findings(on_duckdb):
+    """No SQL Server runs here, so sqlglot translates what would be sent to it."""
+    checksum = "CREATE MACRO checksum(x) AS (hash(x) >> 33)::INTEGER"
+    with place("duckdb", planted_shop(), checksum) as at, at.open() as duckdb:
+
+        def query(sql, **limits):
+            return duckdb.query(transpile(sql, "tsql", "duckdb")[0], **limits)
+
+        catalogue = fence_for(duckdb, config_of(at.source)).catalogue
+        fence = Fence(SimpleNamespace(dialect="tsql", query=query), catalogue)
+        assert findings(fence) == {what: pytest.approx(its) for what, its in on_duckdb.items()}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_findings_and_samples_are_as_on_duckdb(engine, on_duckdb):
+    with fence_around(engine) as fence:
+        assert findings(fence) == {what: pytest.approx(its) for what, its in on_duckdb.items()}
+
+        # Small tables are read whole, so sampling needs a check of its own.
+        [table] = [table for table in fence.catalogue if table.name.lower() == "order"]
+        for column in fence.catalogue[table][:3]:
+            key = portable.column(column.name)
+            keys = portable.select(portable.table(table.dataset, table.name), key=key).distinct()
+            quarter = keys.where(portable.sampled([key], 0.25, fence.dialect))
+            assert 0.2 < len(fence.query(quarter).table) / len(fence.query(keys).table) < 0.3
