@@ -10,6 +10,7 @@ import click
 
 from decisionbox_dagster.cli.discover import demo, discover
 from decisionbox_dagster.cli.keys import keys
+from decisionbox_dagster.cli.packs import pack
 from decisionbox_dagster.cli.query import sql
 from decisionbox_dagster.cli.terminal import plain, tell
 from decisionbox_dagster.cli.up import up
@@ -26,6 +27,7 @@ def decisionbox() -> None:
 decisionbox.add_command(discover)
 decisionbox.add_command(demo)
 decisionbox.add_command(sql)
+decisionbox.add_command(pack)
 decisionbox.add_command(keys)
 decisionbox.add_command(up)
 

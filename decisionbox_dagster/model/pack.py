@@ -87,6 +87,8 @@ class Play(BaseModel):
     id: Required
     kinds: list[Kind] = []
     tones: list[Tone] = []
+    # Types of `claim.analysis`. For such a finding, the plays that name its type come first.
+    analyses: list[Required] = []
     # Word stems, one of which must be in what is measured, or in what picks the segment.
     measure: list[Required] = []
     segment: list[Required] = []

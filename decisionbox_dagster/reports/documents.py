@@ -42,7 +42,12 @@ def _environment(*, autoescape: bool) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        chart=chart_image, figures=_figures, fenced=_fenced, markdown=_Markdown
+        chart=chart_image,
+        figures=_figures,
+        further_sql=_further_sql,
+        cell=_cell,
+        fenced=_fenced,
+        markdown=_Markdown,
     )
     return environment
 
@@ -63,7 +68,8 @@ def _render(environment: jinja2.Environment, name: str, discovery: Discovery, ti
 
 def _figures(insight: Insight) -> list[tuple[str, str]]:
     claim, evidence = insight.claim, insight.evidence
-    if claim is None or evidence is None:
+    # An analysis gives its figures in its description.
+    if claim is None or evidence is None or claim.analysis:
         return []
     like = max(abs(evidence.value), abs(evidence.baseline or 0))
     figures = [("Measured", figure(evidence.value, claim, like))]
@@ -73,6 +79,19 @@ def _figures(insight: Insight) -> list[tuple[str, str]]:
         ends = (figure(end, claim, like) for end in evidence.interval)
         figures.append(("95% interval", " to ".join(ends)))
     return [*figures, ("Sample size", f"{evidence.n:,}")]
+
+
+def _further_sql(insight: Insight) -> list[str]:
+    if (evidence := insight.evidence) is None:
+        return []
+    return [*evidence.more_sql, *([evidence.listing.sql] if evidence.listing else [])]
+
+
+def _cell(value: object) -> object:
+    """A whole float may be a key, so it gets no separators."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else f"{value:,.2f}"
+    return "" if value is None else value
 
 
 def _as_markdown_text(value: object) -> str:

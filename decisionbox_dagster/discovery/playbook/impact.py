@@ -22,6 +22,13 @@ def impact(insight: Insight, play: Play) -> Impact:
             estimated_improvement="Not estimated",
             reasoning="The finding's figures were not measured again in the warehouse.",
         )
+    if claim.analysis:
+        # Its figures are not a plain gap between two groups, and its own words give them.
+        return Impact(
+            metric=claim.measure.label,
+            estimated_improvement="Not estimated",
+            reasoning=" ".join([insight.name.rstrip(".") + ".", *evidence.caveats]),
+        )
     estimate = _total(insight, claim, evidence, play) or _gap(claim, evidence)
     reasons = [_measured(claim, evidence), *evidence.caveats]
     if claim.kind not in ("quality", "concentration"):

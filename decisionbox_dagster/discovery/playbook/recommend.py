@@ -28,6 +28,7 @@ def recommend(insights: Sequence[Insight], pack: DomainPack) -> list[Recommendat
     # The installed general pack ends with a play that fits anything; an edited one may not.
     packs = [*with_general(pack), built_in_pack("general")]
     plays = [play for each in packs for play in each.playbook]
+    plays.sort(key=lambda play: not play.analyses)
     groups: dict[Hashable, tuple[Play, list[Insight]]] = {}
     for insight in insights:
         if _calls_for_action(insight):
@@ -44,8 +45,10 @@ def _calls_for_action(insight: Insight) -> bool:
 
 def _fits(play: Play, insight: Insight) -> bool:
     kind = insight.claim.kind if insight.claim else None
+    analysis = insight.claim and insight.claim.analysis and insight.claim.analysis.type
     return (
         (not play.kinds or kind in play.kinds)
+        and (not play.analyses or analysis in play.analyses)
         and (not play.tones or tone(insight) in play.tones)
         and (not play.measure or mentions(measure_text(insight), play.measure))
         and (not play.segment or mentions(segment_text(insight), play.segment))

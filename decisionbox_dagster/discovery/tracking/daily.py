@@ -31,7 +31,7 @@ _MAX_ROWS = 60_000
 def has_days(claim: Claim) -> bool:
     """Whether new rows bring new units, so that they can be measured apart from the old."""
     measure = claim.measure
-    if not (claim.clock and claim.until) or claim.top or claim.fault == "stale":
+    if not (claim.clock and claim.until) or claim.top or claim.analysis or claim.fault == "stale":
         return False
     rolled_up = claim.events or measure.gather in ("count", "repeated", "went_quiet")
     if rolled_up and measure.gather not in ("came_back", "reached"):

@@ -23,6 +23,9 @@ def same_finding(one: Insight, other: Insight) -> bool:
         return a is b and _overlap(_wording(one), _wording(other)) >= _SHARED_WORDS
     if a.kind != b.kind or not same_subject(a, b) or not same_way(a, b):
         return False
+    if a.analysis:
+        # Its window moves on with the data.
+        return start(a) < _end(b) and start(b) < _end(a)
     if a.kind == "trend" or not (a.over_time and b.over_time):
         return a.over_time == b.over_time
     if a.kind == "spike":
@@ -37,7 +40,7 @@ def retells(found: Insight, known: Tracked) -> bool:
     that differs on average.
     """
     a, b = found.claim, known.insight.claim
-    if a is None or b is None or known.reported_until is None:
+    if a is None or b is None or known.reported_until is None or a.analysis:
         return False
     if not same_subject(a, b):
         return _echoes(found, known) and start(a) < known.reported_until
@@ -93,7 +96,15 @@ def _measured(claim: Claim) -> tuple[object, ...]:
     measure = claim.measure.model_dump(exclude={"label", "unit", "horizon", "per", "steps"})
     if isinstance(measure["value"], list):
         measure["value"] = sorted(map(str, measure["value"]))
-    return claim.table, claim.grain, claim.source, claim.fault, is_share(claim), measure
+    return (
+        claim.table,
+        claim.grain,
+        claim.source,
+        claim.fault,
+        claim.analysis,
+        is_share(claim),
+        measure,
+    )
 
 
 def _same_group(a: Claim, b: Claim) -> bool:

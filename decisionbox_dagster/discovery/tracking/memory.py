@@ -89,7 +89,7 @@ class Memory:
         action.id = str(uuid5(NAMESPACE_OID, f"{self._discovery_id}:action:{action.tracking_id}"))
         action.related_insight_ids = self._insight_ids(taken.finding_ids) or None
         known = next((self._known[id] for id in taken.finding_ids if id in self._known), None)
-        if action.done_at and known and known.insight.claim:
+        if action.done_at and known and known.insight.claim and not known.insight.claim.analysis:
             with suppress(*FAULTS):
                 action.outcome = before_and_after(self._follower, known, action.done_at.date())
         return action

@@ -132,10 +132,8 @@ class Tracker:
             fresh, shown = self._begin(again, known)
             vars(known).update(vars(fresh))
             return shown
-        if claim is None or known.reported is None:
-            return again and self._noted(
-                known, again, "persisting", Outcome("same", wording.FOUND_AGAIN)
-            )
+        if claim is None or claim.analysis or known.reported is None:
+            return self._as_found(known, again)
         if claim.kind == "spike":
             # It is told once. A run on the very same data tells what that run told.
             repeat = again and again.claim and again.claim.until == claim.until
@@ -144,14 +142,28 @@ class Tracker:
             return self._relapse(known, found)
         if again and _is_unchanged(known, again):
             return self._unchanged(known, again)
-        if again is None and not self._in_reach(known):
+        if again is None and (not self._in_reach(known) or self._is_forgotten(known, found)):
             return None
         return self._remeasured(known, again, found)
 
-    def _unchanged(self, known: Tracked, again: Insight) -> Insight:
+    def _as_found(self, known: Tracked, again: Insight | None) -> Insight | None:
+        """What cannot be measured on new rows alone is never called better, worse or over."""
+        if again:
+            # A window that moves on is held against the last one, and not the first.
+            known.insight = again
+            return self._unchanged(known, again, wording.FOUND_AGAIN)
+        if known.id in self.watched and known.insight.claim and self._in_reach(known):
+            missed = Outcome("same", wording.NOT_FOUND_AGAIN)
+            return self._noted(known, self._recalled(known), "persisting", missed)
+        return None
+
+    def _unchanged(self, known: Tracked, again: Insight, text: str = wording.UNCHANGED) -> Insight:
         sql = again.evidence.sql if again.evidence else None
-        outcome = Outcome("same", wording.UNCHANGED, as_figure(again), sql)
-        return self._noted(known, again, "persisting", outcome)
+        return self._noted(known, again, "persisting", Outcome("same", text, as_figure(again), sql))
+
+    def _is_forgotten(self, known: Tracked, found: Sequence[Insight]) -> bool:
+        wanted = known.id in self.watched or self._is_hinted_at(known, found)
+        return known.misses >= MAX_MISSES and not wanted
 
     def _remeasured(
         self, known: Tracked, again: Insight | None, found: Sequence[Insight]
@@ -167,7 +179,7 @@ class Tracker:
             known.misses = 0
         else:
             known.misses += outcome.has_new_rows
-        if known.misses >= MAX_MISSES and known.id not in self.watched:
+        if self._is_forgotten(known, found):
             return None
         first, latest = known.insight.claim, again and again.claim
         same_baseline = first and latest and (not first.over_time or first.window == latest.window)

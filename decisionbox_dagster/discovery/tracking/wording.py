@@ -16,7 +16,8 @@ BACK = "It had been resolved, and is back."
 UNCHANGED = "The data behind it has not changed."
 NO_ROWS = "No new rows have arrived."
 TOO_LITTLE = "There is too little new data to tell whether it has changed."
-FOUND_AGAIN = "It was reported before. It has no claim that could be measured."
+FOUND_AGAIN = "It was reported before. Findings of its kind are not tested for a change."
+NOT_FOUND_AGAIN = "This run did not find it again. These are its earlier figures."
 FLOWING = "The table is getting rows again."
 
 _ENDINGS: dict[Move, str] = {

@@ -32,9 +32,7 @@ def pack_request(project: Project) -> PackRequest:
 
 def generated_pack(store: Store, project: Project) -> DomainPack:
     """The pack that waits to be accepted."""
-    if project.state != "pack_generation_done":
-        raise Conflict(f"{project.name} has no generated pack that waits to be accepted.")
-    return load_pack(store, pack_request(project).pack_slug)
+    return load_pack(store, _waiting_slug(project))
 
 
 def accept_pack(store: Store, project: Project) -> Project:
@@ -46,3 +44,17 @@ def accept_pack(store: Store, project: Project) -> Project:
     prompts = None if project.source_key else pack.project_prompts(category)
     store.packs.move_project(project, None, domain=pack.slug, category=category, prompts=prompts)
     return store.projects.get(project.id) or project
+
+
+def discard_pack(store: Store, project: Project) -> None:
+    """The project goes on with the pack that it had."""
+    slug = _waiting_slug(project)
+    store.packs.move_project(project, None, generate_pack=None)
+    if not store.packs.projects_using(slug):
+        store.packs.forget(slug)
+
+
+def _waiting_slug(project: Project) -> str:
+    if project.state != "pack_generation_done":
+        raise Conflict(f"{project.name} has no generated pack that waits to be accepted.")
+    return pack_request(project).pack_slug

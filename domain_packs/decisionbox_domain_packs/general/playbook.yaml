@@ -275,3 +275,51 @@ playbook:
       - Ask the owner of {{TABLE}} whether the gap is intended.
       - If it is, plan and report the group apart. If not, read twenty of its rows for what they share.
       - If it matters which way it moves, name it as an outcome of the project, so that it is ranked and sized.
+  - id: period-review
+    analyses: [review]
+    title: Review what moved {{MEASURE}} from {{DATE}}
+    why: A total moves through the number of buyers, how often they buy and how much, and each has its own remedy.
+    actions:
+      - Take the largest part of the move first, and leave the others until it is understood.
+      - Set aside what openings, closures and the calendar account for, and judge the rest.
+      - Give that part an owner and one figure to report at the next review.
+  - id: head-start
+    analyses: [exposure]
+    title: Hold out a random group from the next campaign
+    why: Those who are picked for a campaign differ from the others before it starts, so a plain comparison flatters it.
+    actions:
+      - Keep a random tenth of the next target list out of the campaign.
+      - Compare margin per person, after the campaign's cost, during it and for four weeks after.
+      - Until then, budget on the comparison with each person's own past, and not on the plain one.
+  - id: promoted-periods
+    analyses: [panel]
+    title: Check which promotions pay for themselves
+    why: More sales in a promoted week may be taken from the weeks after it, or from the item's neighbours.
+    actions:
+      - Count margin after the discount and the fee, for the whole category and the two weeks that follow.
+      - Rank the items by that, and stop promoting the last ones.
+      - Promote in half of the outlets next time, chosen at random, and compare.
+  - id: watchlist
+    analyses: [watchlist]
+    title: Go through the list behind {{MEASURE}}, from the top
+    why: They have broken with their own habits, and the sooner that is followed up, the more can be recovered.
+    actions:
+      - Strike off those with a known reason, such as a closure, a season or a changed id.
+      - Share out the rest by what they used to bring, and find out what changed for each.
+      - Leave a random few alone, to learn how many recover by themselves.
+  - id: bought-together
+    analyses: [together]
+    title: Try offering together what is bought together
+    why: A pair that is already common is easy to suggest, and a discount on both mostly pays for what would have happened.
+    actions:
+      - Suggest or place one beside the other, with no discount, for a random half of customers or outlets.
+      - Avoid promoting both in the same week, and reorder them together.
+      - Judge it by margin per order, and not by the pair's own sales.
+  - id: experiment
+    analyses: [experiment]
+    title: Decide on the test of {{SEGMENT}}
+    why: If the arms were drawn at random, this gap is the effect of the change.
+    actions:
+      - Confirm that assignment was random, and that the arms have the planned sizes.
+      - Check the measures that it could harm, and whether the gap held after the first week.
+      - Roll out the better arm, and keep a small share on the other to see that it lasts.
