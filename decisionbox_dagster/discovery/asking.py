@@ -11,6 +11,7 @@ from decisionbox_dagster.agent.catalogue import Catalogue
 from decisionbox_dagster.agent.models import project_llm
 from decisionbox_dagster.agent.queries import Queries, Ran
 from decisionbox_dagster.discovery import access
+from decisionbox_dagster.discovery.built_in_hooks import KNOWLEDGE
 from decisionbox_dagster.discovery.services import Services
 from decisionbox_dagster.discovery.with_model.briefing import masking_of
 from decisionbox_dagster.knowledge.ask import material
@@ -63,7 +64,9 @@ def _with_model(
     schema = Schema(tables=[table for table in indexed.tables if table.qualified in kept])
     masking = masking_of(project, schema, dialect)
     # Passages come numbered, with the material.
-    context = hooks.gather_context(hooks.ContextRequest(project, question), log.warning)
+    context = hooks.gather_context(
+        hooks.ContextRequest(project, question), log.warning, [KNOWLEDGE]
+    )
     catalogue, pack = Catalogue(schema, masking, dialect), load_pack(store, project.domain)
     briefing = Briefing(project, pack, catalogue, dialect, llm.info, context=context)
     given = [(h, text) for h in hits if (text := material.for_a_model(store, h, masking.shows))]

@@ -1,5 +1,6 @@
 import base64
 import csv
+import html
 import io
 import re
 import shutil
@@ -10,6 +11,7 @@ from markdown_it import MarkdownIt
 from decisionbox_dagster.discovery.playbook.recommend import recommend
 from decisionbox_dagster.discovery.playbook.summary import summarise
 from decisionbox_dagster.knowledge.packs.library import built_in_pack
+from decisionbox_dagster.model.claim import Listing
 from decisionbox_dagster.model.discovery import Discovery
 from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.reports.charts import chart_image
@@ -110,3 +112,13 @@ def test_the_report_opens_offline_in_a_browser(tmp_path):
         page.get_by_text("SQL and check").click()
         assert page.locator("pre").is_visible()
         assert [url for url in requested if not url.startswith("data:")] == [path.as_uri()]
+
+
+def test_a_list_of_entities_is_a_table_whose_cells_stay_text():
+    listing = Listing(sql="SELECT 7", columns=["who", "spend"], rows=[[ODD, 1234.5], [None, 8.0]])
+    found = discovery(finding(listing=listing, more_sql=["SELECT 9"]))
+    markdown = MarkdownIt().enable("table").render(render(found, "shop", "markdown"))
+    for page in (render(found, "shop", "html"), markdown):
+        cells = [html.unescape(cell) for cell in re.findall("<td>(.*?)</td>", page, re.S)]
+        assert [cell.split() for cell in cells] == [ODD.split(), ["1,234.50"], [], ["8"]]
+        assert ("<b>" in page, "SELECT 7" in page, "SELECT 9" in page) == (False, True, True)

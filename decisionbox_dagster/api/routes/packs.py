@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import Body, Depends
+from fastapi import Body, Depends, Request
 from pydantic import BaseModel
 
 from decisionbox_dagster.api.dependencies import TheStore
@@ -15,8 +15,17 @@ from decisionbox_dagster.model.pack import Category, DomainPack
 
 router = api_router("Domain packs")
 
+# Clients expect 400 for a pack that is too large, so a larger body is let in to be told so.
+_BODY_BYTES = 5 * editing.MAX_PACK_BYTES
+
+
+async def _fields(request: Request, body: Annotated[dict[str, Any], Body()]) -> dict[str, Any]:
+    editing.check_size(len(await request.body()))
+    return body
+
+
 # Checked by `editing`, which also takes the nulls that other writers give for an empty list.
-Fields = Annotated[dict[str, Any], Body()]
+Fields = Annotated[dict[str, Any], Depends(_fields)]
 
 
 class DeletedPack(BaseModel):
@@ -59,14 +68,14 @@ def list_packs(store: TheStore) -> Data[list[DomainPack]]:
     return Data(all_packs(store))
 
 
-@router.post("/domain-packs", status_code=201)
+@router.post("/domain-packs", status_code=201, max_body_size=_BODY_BYTES)
 @needs("admin")
 def create_pack(body: Fields, store: TheStore) -> Data[DomainPack]:
     """Takes a DomainPack. A 400 starts with the path of the fault."""
     return Data(editing.add_pack(store, editing.parse_pack(body)))
 
 
-@router.post("/domain-packs/import", status_code=201)
+@router.post("/domain-packs/import", status_code=201, max_body_size=_BODY_BYTES)
 @needs("admin")
 def import_pack(body: Fields, store: TheStore) -> Data[DomainPack]:
     """Takes what the export gives inside `data`."""
@@ -78,7 +87,7 @@ def get_pack(pack: ThePack) -> Data[DomainPack]:
     return Data(pack)
 
 
-@router.put("/domain-packs/{slug}")
+@router.put("/domain-packs/{slug}", max_body_size=_BODY_BYTES)
 @needs("admin")
 def replace_pack(pack: ThePack, body: Fields, store: TheStore) -> Data[DomainPack]:
     """The path's slug wins. `outcomes` and `playbook` stay as they are unless they are sent."""

@@ -25,9 +25,13 @@ class InvalidPack(UserError):
     """Its message starts with the path of the fault."""
 
 
-def read_json(content: bytes) -> Any:
-    if len(content) > MAX_PACK_BYTES:
+def check_size(size: int) -> None:
+    if size > MAX_PACK_BYTES:
         raise InvalidPack("A pack may be at most 2 MB.")
+
+
+def read_json(content: bytes) -> Any:
+    check_size(len(content))
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:

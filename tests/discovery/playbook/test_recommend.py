@@ -7,6 +7,7 @@ from decisionbox_dagster.discovery.playbook.areas import area_of, project_areas
 from decisionbox_dagster.discovery.playbook.recommend import MAX_RECOMMENDATIONS, recommend
 from decisionbox_dagster.discovery.playbook.summary import summarise
 from decisionbox_dagster.knowledge.packs.library import INSTALLED, built_in_pack
+from decisionbox_dagster.model.analysis import Together
 from decisionbox_dagster.model.claim import Kind
 from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.project import AreaPrompt, Project, WarehouseConfig
@@ -143,3 +144,11 @@ def test_the_summary_counts_what_held_and_what_did_not():
 def test_an_empty_summary_says_how_much_was_tested():
     summary = summarise([], [], coverage="Tested 9.", queries_executed=3)
     assert (summary.text, summary.key_findings) == ("Nothing stood out. Tested 9.", None)
+
+
+def test_a_business_analysis_gets_its_own_play_and_no_promised_saving():
+    insight = finding()
+    insight.claim.analysis = Together()
+    [action] = recommend([insight], built_in_pack("ecommerce"))
+    assert action.title == "Try offering together what is bought together"
+    assert action.expected_impact.estimated_improvement == "Not estimated"

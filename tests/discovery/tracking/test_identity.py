@@ -1,0 +1,60 @@
+import pytest
+
+from decisionbox_dagster.discovery.tracking.following import Follower
+from decisionbox_dagster.discovery.tracking.identity import same_finding
+from decisionbox_dagster.discovery.tracking.tracker import Tracker
+from decisionbox_dagster.model.analysis import Review, Together, Watchlist
+from decisionbox_dagster.model.claim import Condition, Window
+from decisionbox_dagster.model.project import Project, WarehouseConfig
+from tests.discovery.playbook.findings import finding
+
+
+def claiming(kind="segment", **changes):
+    insight = finding(kind=kind)
+    insight.claim = insight.claim.model_copy(update=changes)
+    return insight
+
+
+def where(op, value, **changes):
+    return claiming(segment=[Condition(column="orders.x", op=op, value=value)], **changes)
+
+
+def since(start, end=None, **changes):
+    return claiming("change", window=Window(column="orders.at", start=start, end=end), **changes)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        (where(">=", 100), where(">", 110), True),
+        (where(">=", 100), where(">=", 200), False),
+        (where(">=", 100), where("<", 100, direction="down"), True),
+        (where("in", ["a", "b"]), where("in", ["c", "b", "a"]), True),
+        (where("=", "a"), where("=", "b"), False),
+        (where("=", "a"), where("=", "a", direction="down"), False),
+        (since("2025-03-03"), since("2025-03-10"), True),
+        (since("2025-03-03"), since("2025-06-03"), False),
+        (claiming(), claiming(until="2026-01-01"), True),
+        (claiming(), claiming(source="SELECT 1"), False),
+        (claiming(), claiming(analysis=Together()), False),
+        (
+            claiming(analysis=Watchlist(rule="quiet")),
+            claiming(analysis=Watchlist(rule="halved")),
+            False,
+        ),
+    ],
+)
+def test_a_finding_is_known_by_its_claim(one, other, same):
+    assert (same_finding(one, other), same_finding(other, one)) == (same, same)
+
+
+def test_a_business_analysis_is_new_once_and_never_called_better_or_over():
+    project = Project(name="shop", warehouse=WarehouseConfig(provider="duckdb"))
+    known, seen = [], []
+    runs = [("01-06", "02-03"), ("01-27", "02-24"), ("02-17", "03-17"), None, ("06-02", "06-30")]
+    for number, days in enumerate(runs):
+        found = [since(*(f"2025-{day}" for day in days), analysis=Review())] if days else []
+        # With no warehouse, any attempt to measure it would raise.
+        tracker = Tracker(project, str(number), Follower(None, None), known)
+        seen.append([each.history.status for each in tracker.track(found)])
+    assert seen == [["new"], ["persisting"], ["persisting"], [], ["new"]]
