@@ -6,11 +6,10 @@ import time
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from decisionbox_dagster.api.errors import answer_for, failure
+from decisionbox_dagster.api.errors import TOO_LARGE, answer_for, failure
 
 log = logging.getLogger(__name__)
 
-_TOO_LARGE = "The body is over this route's limit: 2 MB, except for uploads."
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
 
 
@@ -27,7 +26,7 @@ class Answering:
             nonlocal status, replaced
             if message["type"] == "http.response.start":
                 if _is_bare_413(message):
-                    await failure(413, _TOO_LARGE)(scope, receive, watched)
+                    await failure(413, TOO_LARGE)(scope, receive, watched)
                     replaced = True
                 status = message["status"]
                 message.setdefault("headers", [])

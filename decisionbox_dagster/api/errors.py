@@ -20,6 +20,8 @@ from decisionbox_providers.warehouse.base import WarehouseError, WarehouseMiscon
 
 T = TypeVar("T")
 
+TOO_LARGE = "A body holds at most 2 MB, a knowledge source 20 MB, and an upload 1,000 MB."
+
 
 class ApiError(Exception):
     """For a status that no exception of the lower layers stands for."""
@@ -73,7 +75,8 @@ def answer_for(error: Exception) -> JSONResponse | None:
     if isinstance(error, RequestValidationError):
         return failure(400, _first_problem(error))
     if isinstance(error, HTTPException):
-        return failure(error.status_code, error.detail, error.headers)
+        message = TOO_LARGE if error.status_code == 413 else error.detail
+        return failure(error.status_code, message, error.headers)
     status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), None)
     return failure(status, explain(error)) if status else None
 

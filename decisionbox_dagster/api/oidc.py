@@ -2,6 +2,7 @@
 
 import logging
 from functools import cached_property
+from json import JSONDecodeError
 from typing import Any
 
 import httpx
@@ -47,7 +48,7 @@ class Oidc:
                 leeway=_CLOCK_SKEW_SECONDS,
                 options={"require": ["exp", "sub"]},
             )
-        except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError) as error:
+        except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError, JSONDecodeError) as error:
             raise _unavailable(error) from None
         # PyJWT raises TypeError for an algorithm of another kind than the key.
         except (jwt.PyJWTError, TypeError) as error:

@@ -63,6 +63,9 @@ class Route(APIRoute):
             require(request.user, self.role)
             if takes_json:
                 request = _JsonRequest(request)
+            elif not self.body_field:
+                # Left unread, a body over the limit would be refused after the route had acted.
+                await request.body()
             return await handle(request)
 
         return checked
