@@ -150,6 +150,6 @@ def _error(sums: Sums, binary: bool) -> float:
 
 
 def _error_between_days(sums: Sums) -> float:
-    days = np.count_nonzero(sums.n)
+    days = int(np.count_nonzero(sums.n))
     pulls = (sums.y - sums.mean * sums.w) / sums.w.sum()
     return math.sqrt(float(np.square(pulls).sum()) * days / max(days - 1, 1))
