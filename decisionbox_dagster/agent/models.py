@@ -159,10 +159,11 @@ def model_facts(store: Store, chosen: ModelConfig, info: ModelInfo | None = None
     )
     if known := resolve_model(info.id):
         window = None if chosen.config.get("context_window") else known.max_input_tokens
+        longest = None if chosen.config.get("max_output_tokens") else known.max_output_tokens
         info = replace(
             info,
             max_input_tokens=window or info.max_input_tokens,
-            max_output_tokens=known.max_output_tokens or info.max_output_tokens,
+            max_output_tokens=longest or info.max_output_tokens,
             price=known.price or info.price,
         )
     own = store.pricing.get().llm.get(chosen.provider, {}).get(info.id)

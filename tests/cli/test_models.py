@@ -39,7 +39,7 @@ def test_a_model_takes_its_steps_and_what_it_used_is_told(command, shop, vendor,
     [
         (["--llm", "gpt-4o"], 1, "PROVIDER:MODEL"),
         (["--llm", "openai:"], 1, "PROVIDER:MODEL"),
-        (["--llm", "claude:claude-haiku-4-5"], 1, "ANTHROPIC_API_KEY"),
+        (["--llm", "litellm:any"], 1, "LITELLM_PROXY_API_BASE"),
         (["--llm", "openai:unheard-of", "--max-cost", 1], 1, "its price is not known"),
         (["--max-cost", "nan"], 2, "not a number"),
         (["--max-cost", -1], 2, "--max-cost"),
@@ -49,7 +49,7 @@ def test_a_model_takes_its_steps_and_what_it_used_is_told(command, shop, vendor,
 def test_a_bad_choice_is_told_before_any_run(
     command, shop, vendor, database, monkeypatch, flags, status, message
 ):
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", vendor.url)
+    monkeypatch.delenv("LITELLM_PROXY_API_BASE", raising=False)
 
     done = command("discover", shop, *flags)
 

@@ -36,7 +36,8 @@ class RemoteLLM:
         tools: Sequence[Tool] = (),
         max_tokens: int = DEFAULT_MAX_TOKENS,
     ) -> Reply:
-        request = Request.of(messages, system, tools, max_tokens)
+        most = min(max_tokens, self.info.max_output_tokens or max_tokens)
+        request = Request.of(messages, system, tools, most)
         reply = self.service.call(lambda: self.send(request))
         usage = estimate_usage(request, reply.message) if reply.usage == Usage() else reply.usage
         # A call that was cut off may lack the end of its arguments, and still parse.
@@ -120,7 +121,11 @@ def _info(provider: str, config: LLMConfig) -> ModelInfo:
     info = catalogue.look_up(provider, config.model)
     if isinstance(config, configs.CloudConfig) and config.wire_override:
         info = replace(info, wire=config.wire_override)
-    return replace(info, max_input_tokens=config.context_window or info.max_input_tokens)
+    return replace(
+        info,
+        max_input_tokens=config.context_window or info.max_input_tokens,
+        max_output_tokens=config.max_output_tokens or info.max_output_tokens,
+    )
 
 
 def _messages(endpoint: Endpoint, info: ModelInfo, path: str = "") -> RemoteLLM:

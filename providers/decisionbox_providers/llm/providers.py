@@ -49,6 +49,12 @@ class LLMConfig(ModelSettings):
     context_window: int | None = Field(
         None, ge=2048, description="In tokens. Needed only for a model that is not in the list."
     )
+    max_output_tokens: int | None = Field(
+        None,
+        ge=64,
+        title="Longest reply",
+        description="In tokens, if the server allows under 8,192.",
+    )
 
 
 T = TypeVar("T")

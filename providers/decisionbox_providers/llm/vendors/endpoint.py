@@ -109,6 +109,7 @@ def keyed(
     *,
     supplied: str | None,
     installed: str | None,
+    address_variable: str = "",
     vendor: str | None = None,
     key_variables: Sequence[str] = (),
     key_headers: tuple[str, ...] = ("authorization",),
@@ -121,7 +122,8 @@ def keyed(
     home = (installed or vendor or "").rstrip("/")
     url = supplied or home
     if not url:
-        raise ModelMisconfigured(provider, "No endpoint is set.")
+        cause = f"No endpoint is set. Save one with the project, or set {address_variable}."
+        raise ModelMisconfigured(provider, cause)
     from_project = url != home
     key = (access.credentials or "").strip()
     if from_project:

@@ -44,6 +44,7 @@ def litellm(config: settings.BaseUrl, access: Access) -> Endpoint:
         access,
         supplied=config.base_url,
         installed=variable("LITELLM_PROXY_API_BASE"),
+        address_variable="LITELLM_PROXY_API_BASE",
         key_variables=["LITELLM_PROXY_API_KEY"],
     )
 
@@ -68,6 +69,7 @@ def azure(provider: str, config: settings.Azure, access: Access) -> Endpoint:
         access,
         supplied=config.endpoint and _resource(config.endpoint),
         installed=installed and _resource(installed),
+        address_variable="AZURE_OPENAI_ENDPOINT",
         key_variables=["AZURE_OPENAI_API_KEY", "ANTHROPIC_FOUNDRY_API_KEY"],
         key_headers=("api-key", "x-api-key"),
     )
