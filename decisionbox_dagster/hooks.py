@@ -1,7 +1,7 @@
 """The nine places where a plugin can step in. Hooks run in the order they were registered."""
 
 import threading
-from collections.abc import Awaitable, Callable, Iterable, MutableMapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, MutableMapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import entry_points
@@ -123,10 +123,14 @@ def register_http_middleware(name: str, wrap: HttpMiddleware) -> None:
     HTTP_MIDDLEWARE.register(name, wrap)
 
 
-def gather_context(request: ContextRequest, report: Callable[[str], None]) -> str:
+def gather_context(
+    request: ContextRequest, report: Callable[[str], None], skip: Collection[str] = ()
+) -> str:
     """The providers' sections, joined. One that fails is left out, and `report` is told."""
     sections = []
     for name in CONTEXT_PROVIDERS:
+        if name in skip:
+            continue
         try:
             sections.append((CONTEXT_PROVIDERS.get(name)(request) or "").strip())
         except Exception as error:

@@ -36,12 +36,14 @@ def _port(flag: str, variable: str, default: int, of: str) -> Callable[[Any], An
 @_port("--dagster-port", "DAGSTER_PORT", 3001, "Dagster's UI, which stays on loopback")
 def up(host: str, dashboard_port: int, port: int, dagster_port: int) -> None:
     """Serve the dashboard, the API and Dagster, until Ctrl-C."""
+    from decisionbox_dagster.api.exposure import check_exposure
     from decisionbox_dagster.local.parts import Addresses
     from decisionbox_dagster.local.services import read_settings
     from decisionbox_dagster.local.stack import serve
 
     settings = read_settings()
     show_logs(settings.log_level)
+    check_exposure(settings, host)
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # Under `nohup`, a hang-up is ignored and should stay so.
         if each != signal.SIGHUP or signal.getsignal(each) != signal.SIG_IGN:

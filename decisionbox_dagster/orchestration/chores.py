@@ -1,7 +1,7 @@
 """The jobs around the runs. Each is one op, named after it."""
 
+from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
 
 import dagster as dg
 from pydantic import Field
@@ -35,17 +35,13 @@ class Projects(dg.Config):
     project_ids: list[str]
 
 
-def _job(work: Any) -> dg.JobDefinition:
+def _job(work: Callable[..., None]) -> dg.JobDefinition:
+    # With the prefix, they can be loaded beside a team's own.
     name = f"decisionbox_{work.__name__}"
-    op = dg.op(work, name=f"{name}_op")
-
-    @dg.job(
-        name=name, description=work.__doc__, executor_def=dg.in_process_executor, tags=names.OURS
+    graph = dg.GraphDefinition(name, node_defs=[dg.op(name=f"{name}_op")(work)])
+    return graph.to_job(
+        description=work.__doc__, executor_def=dg.in_process_executor, tags=names.OURS
     )
-    def job() -> None:
-        op()
-
-    return job
 
 
 def _find(services: Services, config: OneProject) -> Project:
