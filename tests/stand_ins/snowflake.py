@@ -53,6 +53,9 @@ class Snowflake:
             # The connector would retry for minutes what fakesnow cannot run.
             return failure("000603", answer.text)
         answer = answer.json()
+        if not answer["success"]:
+            # Snowflake sends no code and state before its message.
+            answer["message"] = answer["message"].partition("): ")[2]
         if signing_in:
             self.logins.append(body["data"])
             answer["data"] |= {"masterToken": "master", "sessionId": len(self.sessions)}

@@ -62,3 +62,4 @@ def serving(handle, certificate=None):
         yield f"{'https' if tls else 'http'}://127.0.0.1:{server.port}"
     finally:
         server.shutdown()
+        server.server_close()

@@ -39,6 +39,8 @@ class Table:
     catalog: str | None = None
     # A condition that keeps every row, for an engine that reads the table only under a filter.
     required_filter: str | None = None
+    # What a reader should know of how its file was read, such as a row that was left out.
+    notes: tuple[str, ...] = ()
 
     @property
     def qualified(self) -> str:

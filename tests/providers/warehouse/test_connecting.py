@@ -1,8 +1,10 @@
 """Settings, signing in, and what is particular to one warehouse."""
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
+from importlib import import_module
 from unittest import mock
 
 import pyarrow as pa
@@ -21,6 +23,7 @@ from tests.stand_ins.warehouses import Place, place
 from tests.stand_ins.web import private_key
 
 SALES = {"sales": pa.table({"id": [1, 2, 3]})}
+ADDRESSES = ("AWS_ENDPOINT_URL", "BIGQUERY_EMULATOR_HOST")
 
 
 def one(warehouse, sql):
@@ -102,6 +105,33 @@ def test_a_server_that_is_down_is_worth_retrying(scheme, monkeypatch):
     if "its driver needs" in str(caught.value):
         pytest.skip(str(caught.value))
     assert caught.type is WarehouseUnavailable, caught.value
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["snowflake", "redshift", "bigquery", "databricks"])
+def test_a_service_that_is_down_is_worth_retrying(engine, monkeypatch):
+    engines = "decisionbox_providers.warehouse.engines"
+    monkeypatch.setattr(f"{engines}.snowflake.CONNECT_SECONDS", 1)
+    monkeypatch.setattr(f"{engines}.databricks._STARTING_SECONDS", 1)
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    bounded = import_module(f"{engines}.bigquery")._BOUNDED
+    monkeypatch.setitem(bounded, "retry", bounded["retry"].with_timeout(1))
+    with place(engine, SALES) as at:
+        addresses = {name: os.environ[name] for name in ADDRESSES if name in os.environ}
+    # The stand-in has stopped, and the client still points at it.
+    for name, address in addresses.items():
+        monkeypatch.setenv(name, address)
+    with pytest.raises(WarehouseUnavailable) as caught, at.open() as warehouse:
+        check_connection(warehouse)
+    assert caught.type is WarehouseUnavailable, caught.value
+
+
+def test_snowflakes_own_words_start_the_message():
+    """Under a tenant filter, they decide whether it may be shown."""
+    with place("snowflake", SALES) as at, at.open() as warehouse:
+        with pytest.raises(QueryRejected, match=r"^Expected table name"):
+            one(warehouse, "SELECT * FROM")
+        assert one(warehouse, "SELECT 1") == 1
 
 
 def test_postgres_shows_a_role_only_what_it_was_granted():

@@ -12,6 +12,7 @@ import pytest
 
 from decisionbox_providers.warehouse import open_warehouse, parse_source
 from decisionbox_providers.warehouse.base import WarehouseMisconfigured
+from decisionbox_providers.warehouse.files.folder import forget
 
 CLEAN = (
     "day,city,zip,amount,paid\n"
@@ -255,3 +256,24 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(tables, tmp_path, home)
     path.write_text("a\n22\n")
     assert tables(path) == {"sales": {"a": [22]}}
     assert not converted.exists()
+
+
+def test_forgetting_a_file_removes_its_copies_alone(tables, tmp_path, home):
+    for name in ("sales.csv", "costs.csv"):
+        (tmp_path / name).write_text("a\n1\n")
+    tables(tmp_path)
+    tables(f"{tmp_path / 'sales.csv'}?decimal=comma")
+    assert len(list(home.rglob("*.parquet"))) == 3
+    forget(tmp_path / "sales.csv", home)
+    assert len(list(home.rglob("*.parquet"))) == 1
+
+
+def test_a_folder_is_read_without_its_empty_file_and_tables_carry_their_notes(
+    tmp_path, home, caplog
+):
+    (tmp_path / "refunds.csv").touch()
+    (tmp_path / "sales.csv").write_text(SAVED_AS["total"], encoding="utf-8")
+    with closing(open_warehouse("duckdb", {"path": str(tmp_path)}, (), None, home)) as db:
+        [table] = db.list_tables()
+    assert table.notes[0] == "Row 5 is a total or a footnote, and is left out."
+    assert "refunds.csv: It is empty" in caplog.text

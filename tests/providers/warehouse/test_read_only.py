@@ -60,3 +60,18 @@ def test_duckdb_refuses_writes_and_files_outside_its_source(tmp_path, name):
         refuses(warehouse, WRITES + files)
     assert source.read_bytes() == before
     assert set(tmp_path.iterdir()) == {source, outside}
+
+
+def test_a_view_in_a_duckdb_file_cannot_reach_outside_its_source(tmp_path, caplog):
+    (folder := tmp_path / "source").mkdir()
+    (outside := tmp_path / "outside.csv").write_text("secret\n1\n")
+    with duckdb.connect(folder / "shop.duckdb") as database:
+        database.from_arrow(SALES["sales"]).create("sales")
+        database.execute(f"CREATE VIEW elsewhere AS FROM read_csv('{outside}')")
+    with Place(parse_source(str(folder))).open() as warehouse:
+        refuses(warehouse, ["FROM elsewhere", "FROM shop.elsewhere"])
+    assert "Skipped elsewhere in shop.duckdb: Permission Error" in caplog.text
+    with Place(parse_source(str(folder / "shop.duckdb"))).open() as warehouse:
+        assert "main.sales" in warehouse.describe(warehouse.list_tables())
+        with pytest.raises(QueryRejected, match="Permission Error"):
+            warehouse.query("FROM elsewhere", max_rows=1, timeout=60)

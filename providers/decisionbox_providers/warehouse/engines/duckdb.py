@@ -1,5 +1,6 @@
 """A DuckDB file, or data files as views, in an in-process engine that can reach nothing else."""
 
+import logging
 import shutil
 import tempfile
 import weakref
@@ -27,6 +28,8 @@ from decisionbox_providers.warehouse.files import folder, sql
 from decisionbox_providers.warehouse.providers import Connection
 from decisionbox_providers.warehouse.running import Running
 
+log = logging.getLogger(__name__)
+
 _LIST = """
 SELECT schema_name, table_name, false, estimated_size FROM duckdb_tables() WHERE database_name = $1
 UNION ALL
@@ -50,7 +53,6 @@ class DuckDB:
         self._running = Running()
         self._catalog = "memory"
         self._tables: dict[str, Table] = {}
-        self._readable: list[Path] = []
         with _reading(connection.cache_dir):
             connection.cache_dir.mkdir(parents=True, exist_ok=True)
             spill = Path(tempfile.mkdtemp(prefix="spill-", dir=connection.cache_dir))
@@ -62,10 +64,6 @@ class DuckDB:
         except BaseException:
             self.close()
             raise
-        self._db.execute(
-            f"SET allowed_paths = [{', '.join(self._allowed_paths())}];"
-            "SET enable_external_access = false; SET lock_configuration = true"
-        )
 
     def list_tables(self) -> list[Table]:
         return list(self._tables.values())
@@ -115,52 +113,73 @@ class DuckDB:
             raise QueryRejected(sql.reason(error)) from None
 
     def _load(self, source: Path, connection: Connection[DuckDBConfig]) -> None:
-        for path, kind in folder.data_files(source):
+        files = folder.data_files(source)
+        converted: dict[Path, list[folder.FileTable]] = {}
+        catalogs: dict[Path, str] = {}
+        for path, kind in files:
             with _reading(path):
-                if kind != "duckdb":
-                    for table in folder.tables_of(
-                        path, kind, connection.config, connection.cache_dir
-                    ):
-                        self._add_parquet(table, path)
-                    continue
-                catalog, tables = self._attach(path)
-                if path == source:
-                    self._catalog = catalog
-                    wanted = {dataset.lower() for dataset in connection.datasets}
-                    self._tables = {
-                        t.qualified: t for t in tables if not wanted or t.dataset.lower() in wanted
-                    }
-                    return
-                for attached in tables:
-                    target = ".".join(map(sql.name, (catalog, attached.dataset, attached.name)))
-                    self._add_view(attached, target, path)
+                if kind == "duckdb":
+                    catalogs[path] = self._attach(path, f"source_{len(catalogs)}")
+                else:
+                    tables = folder.tables_of(path, kind, connection.config, connection.cache_dir)
+                    converted[path] = tables
+        # A database's views can name any file, so this comes before one of them is looked at.
+        self._confine([*catalogs, *(p for its in converted.values() for t in its for p in t.parts)])
+        if source in catalogs:
+            self._catalog = catalogs[source]
+            wanted = {dataset.lower() for dataset in connection.datasets}
+            listed = self._listed(source, self._catalog)
+            self._tables = {
+                t.qualified: t for t in listed if not wanted or t.dataset.lower() in wanted
+            }
+            return
+        for path, _ in files:
+            with _reading(path):
+                for table in converted.get(path, ()):
+                    self._add_parquet(table, path)
+                if path in catalogs:
+                    self._add_database(path, catalogs[path])
 
-    def _attach(self, path: Path) -> tuple[str, list[Table]]:
+    def _attach(self, path: Path, spare_name: str) -> str:
         # Views that dbt writes name their database, so it keeps its name where that is possible.
-        catalog = spare = f"source_{len(self._readable)}"
-        self._readable.append(path)
-        self._db.execute(f"ATTACH {sql.text(path)} AS {spare} (TYPE duckdb, READ_ONLY)")
+        self._db.execute(f"ATTACH {sql.text(path)} AS {spare_name} (TYPE duckdb, READ_ONLY)")
         taken = self._db.execute(
             "SELECT unnest([lower(schema_name), lower(database_name)]) FROM duckdb_schemas()"
         ).fetchall()
-        if (path.stem.lower(),) not in taken:
-            catalog = path.stem
-            self._db.execute(f"ALTER DATABASE {spare} SET ALIAS TO {sql.name(catalog)}")
+        if (path.stem.lower(),) in taken:
+            return spare_name
+        self._db.execute(f"ALTER DATABASE {spare_name} SET ALIAS TO {sql.name(path.stem)}")
+        return path.stem
+
+    def _confine(self, readable: list[Path]) -> None:
+        allowed = {form for path in readable for form in (sql.text(path), sql.file(path))}
+        self._db.execute(
+            f"SET allowed_paths = [{', '.join(allowed)}];"
+            "SET enable_external_access = false; SET lock_configuration = true"
+        )
+
+    def _listed(self, path: Path, catalog: str) -> list[Table]:
         version = folder.version_of([path, Path(f"{path}.wal")])
         listed = self._db.execute(_LIST, [catalog]).fetchall()
-        return catalog, [
-            Table(schema, name, view, rows, version) for schema, name, view, rows in listed
-        ]
+        return [Table(schema, name, view, rows, version) for schema, name, view, rows in listed]
+
+    def _add_database(self, path: Path, catalog: str) -> None:
+        for table in self._listed(path, catalog):
+            target = ".".join(map(sql.name, (catalog, table.dataset, table.name)))
+            try:
+                self._add_view(table, target, path)
+            except duckdb.Error as error:
+                log.warning("Skipped %s in %s: %s", table.name, path.name, sql.reason(error))
 
     def _add_parquet(self, table: folder.FileTable, origin: Path) -> None:
-        self._readable += table.parts
         parts = f"[{', '.join(map(sql.file, table.parts))}]"
         hive = origin.is_dir() and table.parts[0].parent != origin
         rows = f"read_parquet({parts}, union_by_name = true, hive_partitioning = {hive})"
         [(count,)] = self._db.execute(
             f"SELECT sum(num_rows) FROM parquet_file_metadata({parts})"
         ).fetchall()
-        self._add_view(Table("main", table.name, False, count, table.version), rows, origin)
+        listed = Table("main", table.name, False, count, table.version, notes=table.notes)
+        self._add_view(listed, rows, origin)
 
     def _add_view(self, table: Table, rows: str, origin: Path) -> None:
         names = (table.name, f"{folder.stem(origin)}_{table.name}", f"{origin.name}_{table.name}")
@@ -171,9 +190,6 @@ class DuckDB:
             raise WarehouseMisconfigured(f"Several files give a table {table.name}. Rename one.")
         self._db.execute(f"CREATE VIEW {sql.name(name)} AS FROM {rows}")
         self._tables[name.lower()] = replace(table, dataset="main", name=name)
-
-    def _allowed_paths(self) -> set[str]:
-        return {form for path in self._readable for form in (sql.text(path), sql.file(path))}
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Snowflake. It has no read-only session, so the role's grants stand behind the fence."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
@@ -24,6 +25,7 @@ from decisionbox_providers.warehouse.providers import Connection
 _TIMED_OUT = (604, 630)
 _NO_WAREHOUSE = 606
 _SIGN_IN = range(390_000, 391_000)
+_UNANSWERED = re.compile("HTTP request failed|timed out")
 
 
 class Snowflake(Server):
@@ -99,8 +101,9 @@ class Snowflake(Server):
             return WarehouseUnavailable, str(error)
         message = error.raw_msg or str(error)
         if connecting:
-            wrong = error.errno in _SIGN_IN or not isinstance(error, errors.OperationalError)
-            return WarehouseMisconfigured if wrong else WarehouseUnavailable, message
+            # A refused and an unanswered sign-in come as the same class.
+            unanswered = isinstance(error, errors.OperationalError) or _UNANSWERED.search(message)
+            return WarehouseUnavailable if unanswered else WarehouseMisconfigured, message
         if error.errno in _TIMED_OUT:
             return QueryTimedOut, message
         if error.errno == _NO_WAREHOUSE:

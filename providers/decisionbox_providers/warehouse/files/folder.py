@@ -36,6 +36,7 @@ class FileTable:
     name: str
     parts: tuple[Path, ...]
     version: str
+    notes: tuple[str, ...] = ()
 
 
 def kind_of(path: Path) -> str | None:
@@ -64,7 +65,11 @@ def data_files(source: Path) -> list[tuple[Path, str]]:
         if path.is_dir() and _parts(path):
             found.append((path, "parquet"))
         elif path.is_file() and _suffix(path) in {*KINDS, ".db"} and (kind := kind_of(path)):
-            found.append((path, kind))
+            if path.stat().st_size:
+                found.append((path, kind))
+            else:
+                # Many programs export a table without rows in this way.
+                _warn_once(path.name, "It is empty, and is left out.", "")
     if not found:
         raise WarehouseMisconfigured(f"There are no data files in {source}.")
     return found
@@ -78,7 +83,7 @@ def tables_of(path: Path, kind: str, config: DuckDBConfig, cache_dir: Path) -> l
 
     options = (READER_VERSION, config.date_order, config.decimal, config.encoding)
     version = _digest(version_of([path, Path(f"{path}-wal")]), options)
-    home = cache_dir / "files" / _digest(path, options)
+    home = cache_dir / "files" / f"{_digest(path.resolve())}-{_digest(options)}"
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     manifest = home / version / "tables.json"
     with FileLock(home.with_suffix(".lock")):
@@ -96,9 +101,16 @@ def tables_of(path: Path, kind: str, config: DuckDBConfig, cache_dir: Path) -> l
         for note in table["notes"]:
             _warn_once(" in ".join(filter(None, [table["name"], path.name])), note, version)
     return [
-        FileTable(table["name"] or stem(path), (manifest.parent / table["file"],), version)
-        for table in converted
+        FileTable(t["name"] or stem(path), (manifest.parent / t["file"],), version, (*t["notes"],))
+        for t in converted
     ]
+
+
+def forget(path: Path, cache_dir: Path) -> None:
+    """Remove the file's converted copies, whatever options they were made with."""
+    for home in (cache_dir / "files").glob(f"{_digest(path.resolve())}-*/"):
+        with FileLock(home.with_suffix(".lock")):
+            shutil.rmtree(home, ignore_errors=True)
 
 
 def stem(path: Path) -> str:
