@@ -2,9 +2,10 @@
 
 import csv
 import io
+from contextlib import suppress
 from pathlib import PurePath
 
-from charset_normalizer import from_bytes
+import ftfy
 from semantic_text_splitter import MarkdownSplitter, TextSplitter
 
 from decisionbox_dagster.model.errors import UserError, one_line
@@ -25,6 +26,8 @@ def passages(name: str, content: bytes) -> list[str]:
     if len(content) > MAX_BYTES:
         raise UserError(f"{name} is over {MAX_BYTES // 2**20} MB.")
     text = _pdf(name, content) if suffix == ".pdf" else _text(name, content)
+    # Half of a surrogate pair cannot be stored.
+    text = text.encode(errors="replace").decode()
     if suffix in (".csv", ".tsv"):
         text = _labelled_rows(name, text)
     _check_length(name, len(text))
@@ -41,10 +44,11 @@ def _check_length(name: str, characters: int) -> None:
 
 
 def _text(name: str, content: bytes) -> str:
-    decoded = from_bytes(content).best()
-    if decoded is None:
-        raise UserError(f"{name} is not text. Save it as UTF-8.")
-    return "\n".join(str(decoded).splitlines())
+    with suppress(UnicodeError):
+        text: str = ftfy.guess_bytes(content)[0]
+        if "\0" not in text:
+            return "\n".join(text.removeprefix("\ufeff").splitlines())
+    raise UserError(f"{name} is not text. Save it as UTF-8.")
 
 
 def _pdf(name: str, content: bytes) -> str:
@@ -65,7 +69,7 @@ def _pdf(name: str, content: bytes) -> str:
     except Exception as error:
         # A damaged file makes pypdf raise nearly anything.
         raise UserError(f"{name} is not a readable PDF: {one_line(error)}") from None
-    return "\n\n".join(pages).encode(errors="replace").decode()
+    return "\n\n".join(pages)
 
 
 def _labelled_rows(name: str, text: str) -> str:

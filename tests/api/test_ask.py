@@ -85,6 +85,7 @@ def test_a_question_near_no_finding_may_cite_the_leading_ones(api, project, mode
     assert data(ask(api, project, "Zebras?"))["sources"] == []
 
 
+@pytest.mark.slow
 def test_a_long_conversation_stays_within_the_window(api, store, project, model_server):
     store.projects.update(project.id, llm=on_server(model_server, context_window="6000"))
     model_server.script = lambda _: Says("Yes [1]. " + "It goes on. " * 150)
@@ -143,6 +144,7 @@ def test_a_plugin_replaces_ask_behind_the_sign_in(api, signed_in, hooks, project
     error(ask(api, project), 401)
 
 
+@pytest.mark.slow
 def test_with_the_real_embedder_documents_stay_in_their_project(
     api, services, store, instance, tmp_path, model_server
 ):

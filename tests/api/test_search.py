@@ -74,6 +74,7 @@ def search(api, project, query, **more):
     return data(found)["results"]
 
 
+@pytest.mark.slow
 def test_the_real_embedder_finds_a_paraphrase_that_shares_no_word(api, store, project):
     discovered(store, project, *map(named, [*dict(PARAPHRASES), *OTHERS]))
     for name, paraphrase in PARAPHRASES:

@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from tests.knowledge.portable import bike_hire
 
 
+@pytest.mark.slow
 def test_a_drafted_pack_parks_its_project_until_it_is_accepted(command, shop, store):
     assert command("pack", "generate", shop, "north-shop", "--description", "Lamps").status == 0
     assert "North shop (" in command("pack", "list").out
@@ -17,6 +20,7 @@ def test_a_drafted_pack_parks_its_project_until_it_is_accepted(command, shop, st
     assert found["recommendations"][0]["title"].startswith("Cut returns")
 
 
+@pytest.mark.slow
 def test_a_failed_or_discarded_pack_leaves_the_project_free(command, shop, store):
     assert command("pack", "generate", shop, "lamps", "--llm", "nobody:x").status == 1
     assert "already a domain pack" in command("pack", "generate", shop, "gaming").err

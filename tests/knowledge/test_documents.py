@@ -27,6 +27,11 @@ def test_text_reads_the_same_however_it_was_saved(encoding):
     assert passages("policy.TXT", POLICY.replace("\n", "\r\n").encode(encoding)) == [POLICY]
 
 
+@pytest.mark.parametrize("text", ["Gano 👨‍🔬 ✅", "怜剁串鹅" * 40, "한국어 힘", "é"])
+def test_utf_8_is_never_taken_for_another_encoding(text):
+    assert passages("a.txt", text.encode()) == [text]
+
+
 @pytest.mark.parametrize(
     "table",
     [
@@ -59,6 +64,7 @@ def test_a_pdf_gives_its_text():
         ("a.docx", lambda: b"PK", "only .md"),
         ("a.txt", lambda: b" \n", "no text"),
         ("a.txt", lambda: bytes(range(256)) * 9, "not text"),
+        ("a.txt", lambda: b"\xff\xfea", "not text"),
         ("a.txt", lambda: b"ab " * MAX_CHARACTERS, "Split it"),
         ("a.pdf", lambda: b"%PDF-1.7 and no more", "not a readable PDF"),
         ("a.pdf", pdf, "text recognition"),

@@ -36,6 +36,7 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("pack", EXPECTED)
+@pytest.mark.slow
 def test_findings_land_in_their_areas_with_fitting_actions(pack, services, instance, tmp_path):
     domain, _, category = pack.partition(":")
     getattr(warehouses, domain)(warehouses.Tables(tmp_path))

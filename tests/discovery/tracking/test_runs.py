@@ -63,12 +63,14 @@ def test_unchanged_data_gives_nothing_new_and_no_message(shop, services, web):
     assert second.recommendations[0].tracking_id == first.recommendations[0].tracking_id
 
 
+@pytest.mark.slow
 def test_a_few_good_rows_are_not_good_news(shop):
     shop.trade(60, 0.3).run()
     [insight] = shop.trade(1, 0.0, per_day=60).run().findings
     assert (insight.history.status, insight.history.runs[-1].value) == ("persisting", None)
 
 
+@pytest.mark.slow
 def test_the_rest_becoming_as_bad_is_not_good_news(shop):
     first = shop.trade(60, 0.3).run()
     later = shop.trade(14, 0.3, rest=0.3, per_day=1000).run()
@@ -79,6 +81,7 @@ def test_the_rest_becoming_as_bad_is_not_good_news(shop):
     assert "because the rest moved" in same.history.text
 
 
+@pytest.mark.slow
 def test_orders_too_young_to_have_come_back_are_left_out(shop):
     shop.lag = 20
     first = shop.trade(120, 0.3).run()
@@ -93,12 +96,14 @@ def test_orders_too_young_to_have_come_back_are_left_out(shop):
     assert insight.history.runs[-1].value == pytest.approx(0.3, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_past_spike_is_announced_once(shop):
     first = shop.trade(50).trade(3, 0.4, rest=0.4).trade(40).run()
     assert [insight.claim.kind for insight in first.findings] == ["spike"]
     assert shop.trade(7).run().findings == []
 
 
+@pytest.mark.slow
 def test_a_table_without_a_time_is_measured_whole(shop):
     seen = []
     for nordics in (0.2, 0.4, 0.1):
@@ -108,6 +113,7 @@ def test_a_table_without_a_time_is_measured_whole(shop):
     assert seen == ["new", "worsened", "resolved"]
 
 
+@pytest.mark.slow
 def test_a_done_action_shows_before_and_after(shop, store):
     first = shop.trade(60, 0.3, per_day=1500).run()
     change = ActionChange(status="done", owner="Returns desk", done_at=shop.today)
@@ -123,6 +129,7 @@ def test_a_done_action_shows_before_and_after(shop, store):
         assert "does not show that the action was the cause" in action.outcome.text
 
 
+@pytest.mark.slow
 def test_a_dislike_mutes_until_it_is_withdrawn(shop, store):
     first = shop.trade(60, 0.3).run()
     feedback = rate(store, first, "dislike", comment="Free returns there; we know.")
@@ -136,6 +143,7 @@ def test_a_dislike_mutes_until_it_is_withdrawn(shop, store):
     assert statuses(shop.run()) == ["persisting"]
 
 
+@pytest.mark.slow
 def test_muting_a_standing_gap_does_not_hide_a_later_jump(shop, store):
     rate(store, shop.trade(60, 0.3).run(), "dislike")
     [jump] = shop.trade(7, 0.6).run().findings
@@ -143,6 +151,7 @@ def test_muting_a_standing_gap_does_not_hide_a_later_jump(shop, store):
 
 
 @pytest.mark.parametrize("how", ["disliked", "dismissed"])
+@pytest.mark.slow
 def test_an_unwanted_action_goes_and_its_finding_stays(shop, store, how):
     first = shop.trade(30, 0.3).run()
     action = first.recommendations[0]
@@ -155,6 +164,7 @@ def test_an_unwanted_action_goes_and_its_finding_stays(shop, store, how):
 
 
 @pytest.mark.parametrize(("liked", "listed"), [(True, 1), (False, 0)])
+@pytest.mark.slow
 def test_a_like_keeps_watching_what_the_scan_no_longer_finds(
     shop, store, monkeypatch, liked, listed
 ):
