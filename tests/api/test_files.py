@@ -2,17 +2,21 @@
 
 import gzip
 import io
+import os
 import sqlite3
 from contextlib import closing
 
+import duckdb
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 from decisionbox_dagster.cli.options import Choices
 from decisionbox_dagster.cli.projects import project_for
 from decisionbox_dagster.local.sample import sample_folder
 from decisionbox_dagster.sql.connect import connect
+from decisionbox_providers.warehouse.base import WarehouseError
 from tests.api.answers import data, error
 
 CSV = b"city,sales\nOslo,1\nPorto,2\n"
@@ -55,6 +59,9 @@ def test_every_kind_of_file_becomes_a_table_with_its_rows(api, store, tmp_path):
 
 
 def test_a_file_that_cannot_be_read_is_named_and_nothing_is_kept(api, home):
+    left_by_a_crash = home / "uploads/.incoming-old"
+    left_by_a_crash.mkdir(parents=True)
+    os.utime(left_by_a_crash, (0, 0))
     for bad, cause in (
         (("notes.pdf", b"%PDF-1.7"), "notes.pdf is not a CSV"),
         (("empty.csv", b""), "empty.csv is empty"),
@@ -105,3 +112,18 @@ def test_there_is_one_sample_project_which_the_demo_command_shares(api, services
     assert data(api.post("/projects/sample"))["id"] == project["id"]
     assert data(api.post(f"/projects/{project['id']}/test/warehouse"))["success"]
     assert project_for(services, Choices(str(sample_folder()), name="demo")).id == project["id"]
+
+
+def test_a_view_in_an_uploaded_database_reads_no_other_file(api, store, tmp_path):
+    private = tmp_path / "private.csv"
+    private.write_text("a\n1\n")
+    with duckdb.connect(tmp_path / "mine.duckdb") as database:
+        database.execute(f"CREATE TABLE t AS SELECT 1 a; CREATE VIEW v AS FROM '{private}'")
+    private.write_text("confidential,columns\nconfidential,values\n")
+    answer = api.post(
+        "/projects/upload", files=files(("mine.duckdb", (tmp_path / "mine.duckdb").read_bytes()))
+    )
+    with closing(connect(store.projects.get(data(answer, 201)["id"]).warehouse)) as warehouse:
+        assert "confidential" not in str(warehouse.describe(warehouse.list_tables()))
+        with pytest.raises(WarehouseError):
+            warehouse.query("SELECT * FROM v", max_rows=9, timeout=60)

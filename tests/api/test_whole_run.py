@@ -57,9 +57,12 @@ def test_an_upload_leads_to_findings_and_logs(api, services, instance, tmp_path)
     corrected = data(api.get(f"{project}/schema"))
     assert (corrected["stale"], corrected["tables"]) == (True, schema["tables"])
 
+    home = services.settings.decisionbox_home
+    assert list(home.rglob("*.parquet"))
     data(api.delete(project))
+    assert list(home.rglob("*.parquet")) == []
     error(api.get(path), 404)
     database = services.store.database
     left = {name for name in database.list_collection_names() if database[name].count_documents({})}
     assert left == {"meta"}
-    assert list((services.settings.decisionbox_home / "uploads").iterdir()) == []
+    assert list((home / "uploads").iterdir()) == []

@@ -1,7 +1,6 @@
 """Creating, changing and deleting a project. What is refused changes nothing."""
 
 import logging
-import shutil
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -10,7 +9,7 @@ from decisionbox_dagster.agent.models import Slot
 from decisionbox_dagster.api.errors import found
 from decisionbox_dagster.api.inputs import ProjectInput, ScheduleInput
 from decisionbox_dagster.api.projects import connections
-from decisionbox_dagster.api.projects.uploads import upload_folder
+from decisionbox_dagster.api.projects.uploads import remove_uploads
 from decisionbox_dagster.api.routing import require
 from decisionbox_dagster.discovery.services import WAREHOUSE_CREDENTIALS, Services
 from decisionbox_dagster.discovery.timetable import next_times
@@ -145,7 +144,7 @@ def delete(services: Services, queue: Queue, project: Project) -> bool:
             queue.cancel(run)
     secrets_gone = _delete_secrets(services, project)
     store.vectors.drop(project.id)
-    shutil.rmtree(upload_folder(services.settings, project.id), ignore_errors=True)
+    remove_uploads(services.settings, project.id)
     store.projects.delete(project.id)
     return secrets_gone
 

@@ -3,8 +3,9 @@
 import os
 import shutil
 import threading
+import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -17,11 +18,13 @@ from decisionbox_dagster.model.project import Project
 from decisionbox_dagster.settings import Settings
 from decisionbox_providers.warehouse import open_warehouse
 from decisionbox_providers.warehouse.base import WarehouseError
-from decisionbox_providers.warehouse.files.folder import data_files
+from decisionbox_providers.warehouse.files.folder import data_files, forget
 
 MAX_UPLOAD_BYTES = 1_000_000_000
 MAX_FILES = 200
 _MAX_NAME_BYTES = 200
+_INCOMING = ".incoming-"
+_LEFT_OVER_SECONDS = 24 * 3600
 
 # In a folder these would be taken for notes, and whoever uploads one means data.
 _RENAMED = {".txt": ".csv", ".json": ".jsonl"}
@@ -61,7 +64,8 @@ def save_uploads(settings: Settings, project: Project, files: Sequence[UploadFil
     if len({*names, *(file.name for file in uploaded(settings, project.id))}) > MAX_FILES:
         raise UserError(f"A project has at most {MAX_FILES} uploaded files.")
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".incoming-", dir=folder.parent) as scratch:
+    _remove_leftovers(folder.parent)
+    with TemporaryDirectory(prefix=_INCOMING, dir=folder.parent) as scratch:
         incoming = Path(scratch, "files")
         incoming.mkdir()
         for name, file in zip(names, files, strict=True):
@@ -75,6 +79,20 @@ def save_uploads(settings: Settings, project: Project, files: Sequence[UploadFil
             (incoming / name).replace(folder / name)
 
 
+def remove_upload(settings: Settings, project_id: str, file: DataFile) -> None:
+    """With its converted copies."""
+    path = upload_folder(settings, project_id) / file.name
+    forget(path, settings.decisionbox_home / "tables")
+    path.unlink(missing_ok=True)
+
+
+def remove_uploads(settings: Settings, project_id: str) -> None:
+    for file in uploaded(settings, project_id):
+        remove_upload(settings, project_id, file)
+    with suppress(FileNotFoundError):
+        shutil.rmtree(upload_folder(settings, project_id))
+
+
 def stored_name(file: UploadFile) -> str:
     # Some browsers send the whole path, with either kind of slash.
     name = PureWindowsPath(file.filename or "").name.strip()
@@ -86,6 +104,14 @@ def stored_name(file: UploadFile) -> str:
         raise UserError(f"{name} is empty.")
     path = Path(name)
     return path.stem + _RENAMED.get(path.suffix.lower(), path.suffix)
+
+
+def _remove_leftovers(uploads: Path) -> None:
+    """Of a process that was killed in the middle of an upload."""
+    for scratch in uploads.glob(f"{_INCOMING}*"):
+        with suppress(FileNotFoundError):
+            if time.time() - scratch.stat().st_mtime > _LEFT_OVER_SECONDS:
+                shutil.rmtree(scratch)
 
 
 def _check_readable(project: Project, folder: Path, cache: Path) -> None:

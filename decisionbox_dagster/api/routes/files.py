@@ -98,7 +98,7 @@ def delete_file(
     _check_changeable(services, project)
     if len(files) == 1:
         raise Conflict("A project needs one file. Upload another first, or delete the project.")
-    (uploads.upload_folder(services.settings, project.id) / file.name).unlink(missing_ok=True)
+    uploads.remove_upload(services.settings, project.id, file)
     queue.reindex(project)
     return list_files(project, services)
 
