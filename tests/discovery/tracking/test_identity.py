@@ -58,3 +58,12 @@ def test_a_business_analysis_is_new_once_and_never_called_better_or_over():
         tracker = Tracker(project, str(number), Follower(None, None), known)
         seen.append([each.history.status for each in tracker.track(found)])
     assert seen == [["new"], ["persisting"], ["persisting"], [], ["new"]]
+
+
+def test_a_muted_finding_stays_muted_when_a_model_finds_it():
+    project = Project(name="shop", warehouse=WarehouseConfig(provider="duckdb"))
+    known, follower = [], Follower(None, None)
+    Tracker(project, "1", follower, known).track([where(">=", 100)])
+    again = where(">", 110).model_copy(update={"found_by": "agent", "name": "In other words"})
+    tracker = Tracker(project, "2", follower, known, muted=[known[0].id])
+    assert (tracker.track([again]), tracker.muted_now) == ([], 1)
