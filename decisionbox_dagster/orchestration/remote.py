@@ -1,5 +1,6 @@
 """Dagster through its webserver's GraphQL API, so that the caller needs none of its storage."""
 
+import time
 from typing import Any
 
 import httpx
@@ -15,6 +16,9 @@ from decisionbox_dagster.orchestration.names import (
 )
 
 _TIMEOUT_SECONDS = 10
+_NEEDED_DAEMONS = ("QUEUED_RUN_COORDINATOR", "SENSOR")
+# They beat every 30 seconds. Dagster itself calls one healthy for half an hour after its last.
+_SILENT_SECONDS = 180
 
 _REPOSITORIES = """{
   answer: repositoriesOrError {
@@ -40,7 +44,7 @@ _TERMINATE = """mutation ($ids: [String!]!) {
   answer: terminateRuns(runIds: $ids) { ... on Error { message } }
 }"""
 _DAEMONS = """{
-  answer: instance { daemonHealth { allDaemonStatuses { daemonType required healthy } } }
+  answer: instance { daemonHealth { allDaemonStatuses { daemonType required lastHeartbeatTime } } }
 }"""
 
 
@@ -73,8 +77,10 @@ class RemoteDagster:
         """Raises unless a run that is launched now would start."""
         self._find_home()
         daemons = self._ask(_DAEMONS)["daemonHealth"]["allDaemonStatuses"]
-        if down := [d["daemonType"] for d in daemons if d["required"] and not d["healthy"]]:
-            raise DagsterUnavailable(f"Dagster's daemon is not running {', '.join(down)}.")
+        for daemon in daemons:
+            needed = daemon["required"] and daemon["daemonType"] in _NEEDED_DAEMONS
+            if needed and time.time() - (daemon["lastHeartbeatTime"] or 0) > _SILENT_SECONDS:
+                raise DagsterUnavailable("Dagster's daemon is not running.")
 
     def close(self) -> None:
         self._client.close()
