@@ -25,7 +25,8 @@ def conclude(attempt: Attempt) -> dict[str, int]:
     attempt.report("recommendations", "Choosing actions", 90)
     store, project, options = attempt.store, attempt.project, attempt.run.options
     start = time.monotonic()
-    memory = Memory(attempt, store.drafts.of(attempt.discovery_id))
+    drafts = store.drafts.of(attempt.discovery_id)
+    memory = Memory(attempt, [draft for draft in drafts if not draft.background])
     insights = memory.insights
     checked = [insight for insight in memory.needing_action if is_checked(insight)]
     log = RecommendationLog(**attempt.ids, insight_count=len(checked))
@@ -61,6 +62,7 @@ def conclude(attempt: Attempt) -> dict[str, int]:
             errors=errors,
             news=memory.news,
             overview=advice.summary,
+            background=[draft for draft in drafts if draft.background],
         ),
     )
     _save(attempt, discovery)

@@ -42,6 +42,9 @@ def index_schema(attempt: Attempt) -> dict[str, int]:
         attempt.say(f"skipped:{name}", "info", f"Skipped {name}: {reason}")
     if (more := len(schema.skipped) - _NAMED_IN_FEED) > 0:
         attempt.say("skipped", "info", f"Skipped {counted(more, 'more table')}")
+    for table in attempt.indexing_fence.catalogue:
+        for place, note in enumerate(table.notes):
+            attempt.say(f"note:{table.qualified}:{place}", "info", f"{table.name}: {note}")
     for name in _unknown_names(project.focus, attempt.indexing_fence):
         warning = f"The focus names {name}, which is not in the warehouse."
         log.warning(warning)

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from decisionbox_dagster.model.analysis import Analysis
+
 Kind = Literal[
     "segment", "change", "spike", "trend", "retention", "funnel", "concentration", "quality"
 ]
@@ -39,6 +41,10 @@ class Join(BaseModel):
     key: str
     # What its columns are prefixed with, where the table's name is taken.
     alias: str | None = None
+    # Further columns, each with its key, that must be equal too.
+    also: dict[str, str] = {}
+    # It only asks whether there is such a row, which is the column `any_row`: 1 or 0.
+    matching: bool = False
 
 
 class Measure(BaseModel):
@@ -54,10 +60,16 @@ class Measure(BaseModel):
     unit: Literal["share", "days", "amount", "count"] = "amount"
     # A ratio is its first column over the sum of these, by default over its other columns ...
     over: list[str] = []
-    # ... or the part of its amount that is on the rows that meet these.
+    # ... or the part of its amount that is on the rows that meet these. Only such rows count as
+    # coming back, too.
     only: list[Condition] = []
-    # SQL over one row of the table, in place of `columns`.
+    # Taken from a ratio's first column, as a cost is for a margin.
+    less: list[str] = []
+    # A quantity by which both sides of a ratio of unit prices are multiplied.
+    weight: str | None = None
+    # SQL over one row of the table, in place of `columns`, and for a ratio what it is divided by.
     expression: str | None = None
+    divisor: str | None = None
     # How the rows of one `grain` become one figure. By default amounts add up, and a rate
     # counts the unit if any row does.
     gather: Literal["count", "repeated", "came_back", "went_quiet", "reached"] | None = None
@@ -108,11 +120,21 @@ class Claim(Scope):
     breakdown: str | None = None
     # What a `quality` claim is about.
     fault: Fault | None = None
+    analysis: Analysis | None = None
 
     @property
     def over_time(self) -> bool:
         """Whether it compares one time with another."""
         return self.window is not None and self.kind not in ("segment", "concentration")
+
+
+class Listing(BaseModel):
+    """The entities that a finding is about, most at stake first. `sql` returns them all."""
+
+    sql: str
+    columns: list[str]
+    rows: list[list[Scalar | None]]
+    truncated: bool = False
 
 
 class Evidence(BaseModel):
@@ -131,6 +153,9 @@ class Evidence(BaseModel):
     excess: float | None = None
     days: int | None = None
     caveats: list[str] = []
+    # The statements behind the further figures in the description.
+    more_sql: list[str] = []
+    listing: Listing | None = None
     # Of `value` less `baseline`.
     standard_error: float | None = None
     # The share of the rows that these figures come from; below 1 only before validation.

@@ -11,12 +11,20 @@ from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.recommendation import Recommendation
 
 
+class Background(BaseModel):
+    """Measured and true, but no finding: a flat period, or an experiment without a winner."""
+
+    text: str
+    sql: list[str]
+
+
 class Summary(BaseModel):
     date: datetime = Field(default_factory=now)
     # Ends with `coverage`.
     text: str = ""
     # How much was tested, and what was left out.
     coverage: str = ""
+    background: list[Background] = []
     key_findings: list[str] | None = None
     top_recommendations: list[str] | None = None
     total_insights: int = 0

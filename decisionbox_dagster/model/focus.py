@@ -34,6 +34,30 @@ class OutcomeHint(BaseModel):
     good: Direction
 
 
+class Metric(BaseModel):
+    """A project's own outcome, in the warehouse's SQL, over the rows of `table`.
+
+    It is a figure or a condition for each row, `AVG(…)` of one, or `SUM(…) / SUM(…)`.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(min_length=1, max_length=80)
+    table: str
+    sql: str = Field(min_length=1, max_length=4000)
+    good: Direction | None = None
+
+
+class Declared(BaseModel):
+    """What a dbt manifest states, of `dataset.table` and `dataset.table.column`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    descriptions: dict[str, str] = {}
+    keys: list[str] = []
+    joins: dict[str, str] = {}
+
+
 class Focus(BaseModel):
     """A project's own settings for the scan. Columns are written `table.column`."""
 
@@ -45,6 +69,9 @@ class Focus(BaseModel):
     roles: dict[str, Role] = {}
     # From a column to the key that it refers to; null removes an inferred join.
     joins: dict[str, str | None] = {}
+    metrics: list[Metric] = Field(default=[], max_length=50)
+    # `roles` and `joins` come before it, and it comes before inference.
+    declared: Declared = Declared()
     max_queries: int = Field(default=1000, ge=50)
 
     def excludes(self, table: str, column: str | None = None) -> bool:
@@ -53,4 +80,6 @@ class Focus(BaseModel):
         return any(spells(text, table, column) for text in self.exclude_columns)
 
     def role(self, table: str, column: str) -> Role | None:
-        return next((role for ref, role in self.roles.items() if spells(ref, table, column)), None)
+        keys: dict[str, Role] = dict.fromkeys(self.declared.keys, "key")
+        stated = [*self.roles.items(), *keys.items()]
+        return next((role for ref, role in stated if spells(ref, table, column)), None)

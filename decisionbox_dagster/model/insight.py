@@ -53,6 +53,8 @@ class Insight(BaseModel):
     # How much its measure matters, from 0.5 to 4 for an outcome that the project names.
     interest: float = 2.0
     history: History | None = None
+    # True and worth a line in the summary, but no finding: a flat period, a test without a winner.
+    background: bool = False
 
     @property
     def checked(self) -> bool:

@@ -16,6 +16,7 @@ class ColumnProfile(BaseModel):
     name: str
     type: ColumnType
     native_type: str = ""
+    description: str = ""
     role: Role = "ignored"
     # Holds names, addresses or the like, whatever its role: masked before any model sees it.
     personal: bool = False
@@ -49,6 +50,18 @@ class Link(BaseModel):
     column: str
     table: str
     key: str
+    # The share of that table's rows that it refers to, where that was counted.
+    covers: float | None = None
+
+
+class Match(BaseModel):
+    """Some of a table's rows have a row in another table, such as an order and its complaint."""
+
+    table: str
+    # From the own columns, which together are unique, to those of `table`.
+    on: dict[str, str]
+    # Whether that row is an event with a time, and so an outcome rather than an attribute.
+    dated: bool
 
 
 class TableProfile(BaseModel):
@@ -59,6 +72,8 @@ class TableProfile(BaseModel):
     rows: int | None = None
     columns: list[ColumnProfile]
     links: list[Link] = []
+    matches: list[Match] = []
+    description: str = ""
     # Columns whose hash picks a fair sample.
     sample_by: list[str] = []
     # Of the columns and the project's corrections, so that a change to either is noticed.

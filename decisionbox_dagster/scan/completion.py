@@ -33,7 +33,7 @@ def complete(claim: Claim, schema: Schema) -> Claim:
         trimmed = claim.over_time and claim.measure.is_total
         claim.until = claim.until or (str(clock.high)[:10] if trimmed else until(clock))
         claim.since = claim.since or (str(clock.low)[:10] if claim.over_time else None)
-    if layout and claim.segment and not claim.cluster and not claim.over_time:
+    if layout and claim.segment and not (claim.cluster or claim.over_time or claim.analysis):
         claim.cluster = _cluster(claim, reach, layout)
     claim.joins = joins_of(claim, reach)
     return claim
@@ -53,4 +53,5 @@ def joins_of(claim: Claim, reach: Reach) -> list[Join]:
     conditions = [*claim.segment, *claim.where, *claim.measure.only]
     refs = [*claim.measure.columns, *claim.measure.over, *(c.column for c in conditions)]
     refs += filter(None, [claim.grain, claim.clock, claim.cluster, claim.breakdown])
+    refs += filter(None, [claim.measure.weight, *claim.measure.less])
     return reach.joins_to(refs)

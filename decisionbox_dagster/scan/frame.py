@@ -10,8 +10,10 @@ from sqlglot import exp
 
 from decisionbox_dagster.model.claim import Condition, Measure, Scalar
 from decisionbox_dagster.model.schema import Schema
+from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.plan.layout import Field
 from decisionbox_dagster.scan.plan.subjects import Subject
+from decisionbox_dagster.scan.plan.targets import ANY_CATEGORY
 from decisionbox_dagster.scan.reading import Reader, encode, floats, ordinals, scalar
 from decisionbox_dagster.scan.stats.sums import Codes, Floats, Mask
 from decisionbox_dagster.sql import portable
@@ -34,6 +36,8 @@ class Segmenter:
     # A category's values, or the bounds between an amount's bands.
     values: list[Scalar]
     ordered: bool = False
+    # For a category whose values are ranges, such as "25-34": all of them, lowest first.
+    ranges: list[Scalar] = field(default_factory=list)
 
     @property
     def ref(self) -> str:
@@ -57,13 +61,21 @@ class Segmenter:
         return chosen[self.codes]
 
     def condition(self, levels: list[int]) -> Condition:
+        if self.ranges:
+            return _among(self.ref, [self.ranges[level] for level in levels])
         if self.ordered and levels[0] == 0:
             return Condition(column=self.ref, op="<", value=self.values[levels[-1]])
         if self.ordered:
             return Condition(column=self.ref, op=">=", value=self.values[levels[0] - 1])
-        if len(levels) == 1:
-            return Condition(column=self.ref, value=self.values[levels[0]])
-        return Condition(column=self.ref, op="in", value=[self.values[level] for level in levels])
+        return _among(self.ref, [self.values[level] for level in levels])
+
+
+def _among(ref: str, values: list[Scalar]) -> Condition:
+    return (
+        Condition(column=ref, op="in", value=values)
+        if values[1:]
+        else Condition(column=ref, value=values[0])
+    )
 
 
 @dataclass
@@ -125,13 +137,26 @@ class Frame:
 
     @cached_property
     def segmenters(self) -> list[Segmenter]:
-        return [s for s in self._segmenters.values() if s.levels and np.ptp(s.codes[s.known])]
+        varied = [s for s in self._segmenters.values() if s.levels and np.ptp(s.codes[s.known])]
+        return varied + list(filter(None, map(_in_order, varied)))
+
+    @cached_property
+    def attributes(self) -> list[Segmenter]:
+        """The categories that are not outcomes."""
+        outcomes = {
+            ref
+            for target in self.subject.targets
+            if target.by_segment and target.interest > ANY_CATEGORY
+            for ref in target.measure.columns
+        }
+        return [s for s in self.segmenters if not s.ordered and s.ref not in outcomes]
 
     @cached_property
     def calendar(self) -> tuple[Codes, Codes]:
         """The days, as ordinals, and each unit's place among them; one past the end if none."""
         layout = self.subject.layout
-        assert layout.clock and layout.until
+        assert layout.clock
+        assert layout.until
         first = layout.first_day.toordinal()
         last = date.fromisoformat(layout.until[:10]).toordinal() + (len(layout.until) > 10)
         offsets = ordinals(self.values(layout.clock.ref)) - first
@@ -194,6 +219,15 @@ def _categories(column: Field, values: pa.ChunkedArray) -> Segmenter:
     if column.profile.type == ColumnType.BOOLEAN:
         kept = [bool(value) for value in kept]
     return Segmenter(column, place[codes], kept)
+
+
+def _in_order(column: Segmenter) -> Segmenter | None:
+    """The same column as a scale, if its values are ranges."""
+    if column.ordered or column.levels < 4 or not (order := words.in_order(column.values)):
+        return None
+    place = np.append(np.argsort(order), [column.levels, column.levels + 1])
+    values = [column.values[level] for level in order]
+    return Segmenter(column.column, place[column.codes], values[1:], True, values)
 
 
 def _bands(column: Field, values: pa.ChunkedArray) -> Segmenter:

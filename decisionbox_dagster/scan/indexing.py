@@ -10,6 +10,7 @@ from decisionbox_dagster.model.schema import Schema, TableProfile
 from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.profile.columns import NUMBERS, TIMES
 from decisionbox_dagster.scan.profile.links import link_tables, squashed
+from decisionbox_dagster.scan.profile.matches import match_tables
 from decisionbox_dagster.scan.profile.tables import MAX_QUERIES, profile_table, unread
 from decisionbox_dagster.scan.reading import INDEXING_SHARE, TABLE_FAULTS, Reader
 from decisionbox_dagster.sql.fence import Fence
@@ -31,9 +32,17 @@ def index_tables(
     kept_for_joins = reader.left // 3
     earlier = {table.qualified: table for table in cached.tables} if cached else {}
     schema, fresh = Schema(tables=[]), set()
+    settings = focus.model_dump_json(
+        include={
+            "exclude_columns": True,
+            "roles": True,
+            "joins": True,
+            "declared": {"keys", "joins"},
+        }
+    )
     for table in by_importance(fence.catalogue, focus):
         columns, name = fence.catalogue[table], table.qualified
-        fingerprint = _fingerprint(columns, focus)
+        fingerprint = _fingerprint(columns, settings)
         profile = earlier.get(name)
         if focus.excludes(name):
             schema.skipped[name] = "the project excludes it"
@@ -55,12 +64,22 @@ def index_tables(
             reason = "it has no rows" if profile.rows == 0 else "it has no column that can be read"
             schema.skipped.setdefault(name, reason)
         schema.tables.append(profile)
-    link_tables(reader, [table for table in schema.tables if table.rows], fresh, focus)
+    filled = [table for table in schema.tables if table.rows]
+    link_tables(reader, filled, fresh, focus)
+    match_tables(reader, filled, fresh)
+    _add_descriptions(schema, focus.declared.descriptions)
     return schema
 
 
-def _fingerprint(columns: Sequence[Column], focus: Focus) -> str:
-    settings = focus.model_dump_json(include={"exclude_columns", "roles", "joins"})
+def _add_descriptions(schema: Schema, descriptions: Mapping[str, str]) -> None:
+    known = {name.lower(): text for name, text in descriptions.items()}
+    for table in schema.tables:
+        table.description = known.get(table.qualified.lower(), "")
+        for column in table.columns:
+            column.description = known.get(f"{table.qualified}.{column.name}".lower(), "")
+
+
+def _fingerprint(columns: Sequence[Column], settings: str) -> str:
     return hashlib.sha256(f"{PROFILE_VERSION}{list(columns)}{settings}".encode()).hexdigest()[:16]
 
 
@@ -78,6 +97,7 @@ def by_importance(catalogue: Mapping[Table, Sequence[Column]], focus: Focus) -> 
         named = any(
             spells(o.column, table.qualified, c.name) for o in focus.outcomes for c in columns
         )
+        named |= any(spells(metric.table, table.qualified) for metric in focus.metrics)
         return (
             100 * named
             + math.log10((1000 if table.row_estimate is None else table.row_estimate) + 1)

@@ -10,6 +10,7 @@ from decisionbox_dagster.scan.phrases import count
 from decisionbox_dagster.scan.ranking import rank, score, severity
 from decisionbox_dagster.scan.reading import VALIDATION_SHARE
 from decisionbox_dagster.scan.repeats import without_repeats
+from decisionbox_dagster.scan.stats.gaps import is_wide
 from decisionbox_dagster.scan.validation import FALSE_DISCOVERIES, MAX_QUERIES
 from decisionbox_dagster.scan.wording import headline, target_segment
 
@@ -25,7 +26,15 @@ def draft_insights(
     """Best first, with the sample's figures. The hints have already shaped the leads."""
     weight = sum(step.weight for step in steps.values())
     source = {id(lead): number for number, step in steps.items() for lead in step.leads}
-    found = [lead for step in steps.values() for lead in step.leads]
+    # A narrow gap that another finding accounts for is that finding again.
+    found = [
+        lead
+        for step in steps.values()
+        for lead in step.leads
+        if lead.claim.over_time
+        or not lead.evidence.explained_by
+        or is_wide(lead.evidence.value, lead.evidence.baseline or 0)
+    ]
 
     def corrected(lead: Lead) -> float:
         return (lead.p_value or 0.0) * lead.charge * weight
@@ -63,7 +72,7 @@ def _draft(lead: Lead, step: int, comparisons: float) -> Insight:
         claim=lead.claim,
         evidence=lead.evidence,
         good=lead.good,
-        comparisons=1.0 if lead.p_value is None else max(comparisons, 1.0),
+        comparisons=lead.charge if lead.p_value is None else max(comparisons, 1.0),
         interest=lead.interest,
     )
     insight.severity = severity(insight)
@@ -83,12 +92,12 @@ def coverage(steps: Mapping[int, ScanStep], schema: Schema) -> str:
     if not comparisons:
         sentences.append("It needs a table of at least 40 rows, with something to measure.")
     if seen := next((step.sensitivity for step in made if step.sensitivity), None):
-        sentences.append(f"It would have seen, {seen}.")
+        sentences.append(seen)
     reasons = dict(schema.skipped)
     for step in steps.values():
         reasons |= dict.fromkeys(step.left_out, "the query budget did not reach it")
         if step.error:
-            reasons[step.key.rpartition(": ")[0]] = step.error
+            reasons[step.key.removesuffix(": rows")] = step.error
     for reason in dict.fromkeys(reasons.values()):
         names = [name for name, its in reasons.items() if its == reason]
         more = f" and {len(names) - NAMED_TABLES:,} more" if len(names) > NAMED_TABLES else ""

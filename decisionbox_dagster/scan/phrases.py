@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decisionbox_dagster.model.claim import Claim, Condition, Measure, Scalar
 from decisionbox_dagster.scan import words
 from decisionbox_dagster.sql.claims.periods import Span
+from decisionbox_dagster.sql.claims.reach import ANY_ROW
 
 _OPS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 
@@ -48,18 +49,32 @@ def figure(value: float, measure: Measure, like: float | None = None) -> str:
     return number(value)
 
 
-def gap(value: float, baseline: float) -> str:
+def signed(value: float) -> str:
+    return f"{'−' if value < 0 else '+'}{number(abs(value))}"
+
+
+def growth(value: float, baseline: float) -> str:
+    if baseline <= 0:
+        return signed(value - baseline)
+    return f"{value / baseline - 1:+.1%}".replace("-", "−")
+
+
+def gap(value: float, baseline: float, duration: bool = False) -> str:
     """Completes "is …"."""
+    high, higher, lower = ("long", "longer", "shorter") if duration else ("high", "higher", "lower")
     if value <= 0 or baseline <= 0:
-        return "higher" if value > baseline else "lower"
+        return higher if value > baseline else lower
     if (factor := value / baseline) >= 1.95:
-        return f"{factor:,.{0 if factor >= 10 else 1}f} times as high"
-    return f"{min(abs(factor - 1), 0.99):.0%} {'higher' if factor > 1 else 'lower'}"
+        return f"{factor:,.{0 if factor >= 10 else 1}f} times as {high}"
+    apart = min(abs(factor - 1), 0.99)
+    return f"{apart:.{int(apart < 0.05)}%} {higher if factor > 1 else lower}"
 
 
 def move(value: float, baseline: float, up: str = "rose", down: str = "fell") -> str:
     if value == 0 < baseline:
         return f"{down} to nothing"
+    if baseline == 0 < value:
+        return f"{up} from nothing"
     if value < 0 or baseline <= 0:
         return up if value > baseline else down
     if (factor := value / baseline) >= 1.95:
@@ -90,6 +105,8 @@ def column(ref: str, claim: Claim) -> str:
     names = [name for table in tables for name in (table, table.partition(".")[2]) if name]
     table = max((name for name in names if ref.startswith(f"{name}.")), key=len, default=None)
     table, name = (table, ref[len(table) + 1 :]) if table else ("", ref.partition(".")[2] or ref)
+    if name == ANY_ROW.name:
+        return f"having a row in {table}"
     joined = table and table not in names[:2]
     if joined and name.lower() in ("name", "type", "status", "kind", "group", "title", "code"):
         return f"{words.one_of(words.readable(table))} {words.readable(name)}"
@@ -103,10 +120,15 @@ def value(item: Scalar | None) -> str:
 
 
 def condition(pick: Condition, claim: Claim) -> str:
+    if pick.column.endswith(f".{ANY_ROW.name}"):
+        has_row = bool(pick.value) == (pick.op != "!=")
+        return f"there is {'a' if has_row else 'no'} row in {pick.column.rpartition('.')[0]}"
     values = [
         value(item) for item in (pick.value if isinstance(pick.value, list) else [pick.value])
     ]
     listed = " or ".join(filter(None, [", ".join(values[:-1]), *values[-1:]]))
+    if isinstance(pick.value, list) and values[2:] and (order := words.in_order(pick.value)):
+        listed = f"from {values[order[0]]} to {values[order[-1]]}"
     verb = "is not" if pick.op == "!=" else f"is {_OPS[pick.op]}" if pick.op in _OPS else "is"
     return f"{column(pick.column, claim)} {verb} {listed}"
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 
+from decisionbox_dagster.model.analysis import Review
 from decisionbox_dagster.model.insight import Insight, Severity
 
 # Each further finding on one measure, or of one kind, counts for this much less.
@@ -30,7 +31,7 @@ def severity(insight: Insight) -> Severity:
 
 
 def rank(insights: list[Insight]) -> list[Insight]:
-    """What was rejected, or could not be checked, comes last."""
+    """The review of the period comes first, and what was rejected or not checked last."""
     failed = [i for i in insights if i.validation and i.validation.status in ("rejected", "error")]
     left = [insight for insight in insights if not any(insight is other for other in failed)]
     seen: Counter[tuple[str, str]] = Counter()
@@ -47,11 +48,14 @@ def _traits(insight: Insight) -> dict[tuple[str, str], float]:
     if (claim := insight.claim) is None:
         return {}
     measured = f"{claim.table} {claim.grain} {claim.measure.columns} {claim.over_time}"
+    measured += f" {claim.analysis and claim.analysis.type} {claim.top} {claim.measure.only}"
     traits = {("measure", measured): SAME_MEASURE, ("kind", claim.kind): SAME_KIND}
     return traits | {("segment", condition.column): SAME_SEGMENT for condition in claim.segment}
 
 
 def _worth(insight: Insight, seen: Counter[tuple[str, str]]) -> float:
+    if insight.claim and isinstance(insight.claim.analysis, Review):
+        return math.inf
     worth = insight.risk_score * math.prod(
         by ** seen[trait] for trait, by in _traits(insight).items()
     )

@@ -29,10 +29,12 @@ class Reader:
         self._fence = fence
         self.dialect = fence.dialect
         self.left = int(allowance)
+        self.last: Result | None = None
 
     def read(self, query: exp.Query, max_rows: int) -> Result:
         self.left -= 1
-        return self._fence.query(query, max_rows=max_rows)
+        self.last = self._fence.query(query, max_rows=max_rows)
+        return self.last
 
     def row(self, query: exp.Query) -> pa.Table:
         return self.read(query, 1).table
@@ -73,5 +75,5 @@ def encode(values: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
 def scalar(value: object) -> Scalar:
     """As a claim states it."""
     if isinstance(value, float | Decimal):
-        return int(value) if abs(value) < 2**53 and value == int(value) else float(value)
+        return int(value) if abs(float(value)) < 2**53 and value == int(value) else float(value)
     return value if isinstance(value, bool | int | str) else str(value)

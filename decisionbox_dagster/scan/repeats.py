@@ -1,5 +1,6 @@
 """Leads that say what another already says."""
 
+from decisionbox_dagster.model.analysis import Experiment, Review
 from decisionbox_dagster.model.claim import Claim
 from decisionbox_dagster.model.scan import Lead
 from decisionbox_dagster.model.schema import Schema
@@ -12,17 +13,21 @@ from decisionbox_dagster.sql.claims.reach import Reach
 def without_repeats(leads: list[Lead], schema: Schema) -> list[Lead]:
     """Of two views of one association, an outcome's rate is kept before an average."""
 
-    def preference(lead: Lead) -> tuple[bool, bool, float]:
+    def preference(lead: Lead) -> tuple[bool, bool, bool, float]:
         measure = lead.claim.measure
         is_outcome = (
             measure.agg == "rate" and not measure.gather and lead.interest >= ANY_AMOUNT * 0.7
         )
-        return lead.interest >= NAMED_BY_PROJECT * 0.7, is_outcome, score(lead.interest, lead.stake)
+        is_named = lead.interest >= NAMED_BY_PROJECT * 0.7
+        return bool(lead.claim.analysis), is_named, is_outcome, score(lead.interest, lead.stake)
 
     kept: list[tuple[Lead, set[str]]] = []
     for lead in sorted(leads, key=preference, reverse=True):
         tied = _tied(lead.claim, schema)
-        if not any(_repeats(lead.claim, tied, other.claim, its) for other, its in kept):
+        if not any(
+            _repeats(lead.claim, tied, other.claim, its) or _is_opening(lead, other.claim)
+            for other, its in kept
+        ):
             kept.append((lead, tied))
     return [lead for lead, _ in kept]
 
@@ -38,8 +43,13 @@ def _tied(claim: Claim, schema: Schema) -> set[str]:
 
 
 def _repeats(claim: Claim, tied: set[str], kept: Claim, kept_tied: set[str]) -> bool:
+    if claim.fault == kept.fault == "orphan":
+        # One lookup that is partly filled, seen from each table that refers to it.
+        return claim.measure.columns == kept.measure.columns
     if (claim.events or claim.table) != (kept.events or kept.table):
         return False
+    if claim.analysis or kept.analysis:
+        return _repeats_analysis(claim, kept)
     if {claim.kind, kept.kind} & {"concentration"} or (claim.fault or kept.fault) not in (
         None,
         "missing",
@@ -73,6 +83,29 @@ def _repeats(claim: Claim, tied: set[str], kept: Claim, kept_tied: set[str]) -> 
     return (
         segment == kept_segment and bool(segment or claim.over_time) and (per_unit or same_figure)
     )
+
+
+def _is_opening(lead: Lead, kept: Claim) -> bool:
+    """The review tells of an outlet whose volume came from nothing, or went to it."""
+    claim, sides = lead.claim, sorted([lead.evidence.value, lead.evidence.baseline or 0])
+    if not (isinstance(kept.analysis, Review) and claim.over_time and claim.measure.is_total):
+        return False
+    is_outlet = [condition.column for condition in claim.segment] == [kept.analysis.outlet]
+    lasts = claim.kind != "spike" or claim.direction == "up"
+    return (
+        is_outlet
+        and lasts
+        and periods(claim).inside[0][0] > periods(kept).whole[0]
+        and sides[0] < sides[1] / 50
+    )
+
+
+def _repeats_analysis(claim: Claim, kept: Claim) -> bool:
+    """An experiment's own comparison stands for the scan's of its arms."""
+    if claim.analysis or claim.over_time or not isinstance(kept.analysis, Experiment):
+        return False
+    arms = [condition.column for condition in claim.segment] == [kept.segment[0].column]
+    return arms and claim.measure == kept.measure
 
 
 def _rolls_up(claim: Claim) -> bool:

@@ -1,12 +1,20 @@
 """Measure a claim on all rows, in the warehouse, and give the verdict."""
 
 import math
+from collections.abc import Callable
 from datetime import date
 
+from decisionbox_dagster.model.analysis import Experiment, Review, Watchlist
 from decisionbox_dagster.model.claim import Claim, Evidence
 from decisionbox_dagster.model.insight import Insight, Validation, Verdict
 from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.scan import phrases
+from decisionbox_dagster.scan.business.experiments import check_experiment
+from decisionbox_dagster.scan.business.exposure import check_exposure
+from decisionbox_dagster.scan.business.panel import check_panel
+from decisionbox_dagster.scan.business.ratios import check_ratio
+from decisionbox_dagster.scan.business.review import check_review
+from decisionbox_dagster.scan.business.watchlists import check_watchlist
 from decisionbox_dagster.scan.check import counts
 from decisionbox_dagster.scan.check.groups import check_segment
 from decisionbox_dagster.scan.check.measured import Checking, Measured
@@ -22,7 +30,16 @@ from decisionbox_dagster.sql.fence import Fence
 FALSE_DISCOVERIES = 0.05
 # A stated figure may be off by this much and still be confirmed.
 TOLERANCE = 0.2
-MAX_QUERIES = 3
+MAX_QUERIES = 5
+
+_ANALYSES: dict[str, Callable[[Checking], Measured]] = {
+    "experiment": check_experiment,
+    "exposure": check_exposure,
+    "panel": check_panel,
+    "review": check_review,
+    "together": check_segment,
+    "watchlist": check_watchlist,
+}
 
 
 class Unmeasurable(Exception):
@@ -34,15 +51,18 @@ def measure(fence: Fence, schema: Schema, claim: Claim) -> tuple[Claim, Evidence
     claim = complete(claim, schema)
     result = fence.query(evidence_query(claim, schema, fence.dialect), max_rows=1)
     value, baseline, n = (column[0].as_py() for column in result.table.columns)
-    compares = claim.over_time or claim.segment or claim.top
+    compares = claim.over_time or claim.segment or claim.top or claim.analysis
     if not _is_number(value) or (compares and not _is_number(baseline)):
         raise Unmeasurable
     evidence = Evidence(sql=result.sql, value=value, baseline=baseline, n=n)
+    if isinstance(claim.analysis, Review | Watchlist | Experiment):
+        # These ask a question and assert no direction.
+        claim.direction = "up" if value > baseline else "down"
     measured = _check(Checking(fence, schema, claim, evidence))
     evidence.chart, evidence.interval = measured.chart, measured.interval
     evidence.standard_error = measured.error if _is_number(measured.error) else None
     evidence.excess, evidence.days = measured.excess, measured.days or _days(claim, schema)
-    evidence.caveats = measured.caveats
+    evidence.caveats, evidence.listing = measured.caveats, measured.listing
     return claim, evidence, measured
 
 
@@ -52,6 +72,8 @@ def _is_number(value: float | None) -> bool:
 
 def _check(checking: Checking) -> Measured:
     claim = checking.claim
+    if claim.analysis:
+        return _ANALYSES[claim.analysis.type](checking)
     if claim.over_time:
         return check_change(checking)
     if claim.top:
@@ -60,6 +82,8 @@ def _check(checking: Checking) -> Measured:
         return counts.check_share(checking)
     if claim.segment:
         return check_segment(checking)
+    if claim.measure.agg == "ratio":
+        return check_ratio(checking)
     return counts.check_funnel(checking) if claim.kind == "funnel" else counts.check_level(checking)
 
 
@@ -94,6 +118,9 @@ def validate(fence: Fence, schema: Schema, insight: Insight) -> Insight:
         return insight
     if measured.p is not None:
         evidence.q_value = min(measured.p * insight.comparisons, 1.0)
+    if isinstance(claim.analysis, Experiment):
+        measured.background = (evidence.q_value or 0) > FALSE_DISCOVERIES
+    insight.background = measured.background
     evidence.explained_by = stated.explained_by if stated else []
     evidence.caveats = _caveats(claim, evidence) + evidence.caveats
     if not _can_be_acted_on(claim, insight):
@@ -128,8 +155,10 @@ def _caveats(claim: Claim, evidence: Evidence) -> list[str]:
     if evidence.explained_by:
         columns = " and ".join(phrases.column(ref, claim) for ref in evidence.explained_by)
         caveats.append(f"Most of this gap goes away within groups of the same {columns}.")
-    if claim.where and claim.fault != "orphan":
-        caveats.append(f"Counts only rows where {phrases.conditions(claim.where, claim)}.")
+    # An experiment's sentence already names its two arms.
+    where = claim.where[:-1] if isinstance(claim.analysis, Experiment) else claim.where
+    if where and claim.fault != "orphan":
+        caveats.append(f"Counts only rows where {phrases.conditions(where, claim)}.")
     return caveats
 
 
@@ -141,6 +170,8 @@ def _verdict(
     comparisons: float,
 ) -> tuple[Verdict, str]:
     counted = f"Measured on all {phrases.count(evidence.n, noun(claim))} that it is about"
+    if measured.background:
+        return "confirmed", f"{counted}: nothing stands out."
     if evidence.baseline is not None and (evidence.value > evidence.baseline) != (
         claim.direction == "up"
     ):
@@ -155,9 +186,10 @@ def _verdict(
     holds = "it is a plain count, which needs no test"
     if evidence.q_value is not None:
         holds = f"the gap is beyond chance, {allowing}"
-    pairs = [
-        (getattr(stated, name, 0), getattr(evidence, name)) for name in ("value", "baseline", "n")
-    ]
+    # A count that was scaled up from a sample was never stated to anyone.
+    sampled = stated is not None and stated.sample_share < 1
+    names = ("value", "baseline") if sampled else ("value", "baseline", "n")
+    pairs = [(getattr(stated, name, 0), getattr(evidence, name)) for name in names]
     if any(a and b is not None and abs(a - b) > TOLERANCE * abs(b) for a, b in pairs):
         return (
             "adjusted",

@@ -2,6 +2,7 @@
 
 from decisionbox_dagster.model.claim import Claim, Evidence
 from decisionbox_dagster.scan import phrases, words
+from decisionbox_dagster.scan.business.wording import analysis_texts
 from decisionbox_dagster.scan.phrases import count, day, during, figure, number, percent, sentence
 from decisionbox_dagster.sql.claims.periods import periods
 
@@ -39,6 +40,8 @@ def describe(claim: Claim, evidence: Evidence) -> str:
 
 
 def _texts(claim: Claim, evidence: Evidence) -> tuple[str, str]:
+    if claim.analysis:
+        return analysis_texts(claim, evidence, label(claim), noun(claim))
     if claim.fault and (claim.fault != "missing" or not claim.over_time):
         return _note(claim, evidence)
     if evidence.baseline is None:
@@ -63,8 +66,11 @@ def _figures(claim: Claim, value: float, baseline: float) -> tuple[str, str]:
 
 def _segment(claim: Claim, evidence: Evidence, baseline: float) -> tuple[str, str]:
     now, rest = _figures(claim, evidence.value, baseline)
+    gap = phrases.gap(evidence.value, baseline, claim.measure.unit == "days")
+    reasons = " and ".join(phrases.column(ref, claim) for ref in evidence.explained_by)
+    mostly = f", mostly through {reasons}" if reasons else ""
     return (
-        f"{label(claim)} is {phrases.gap(evidence.value, baseline)}{_where(claim)}",
+        f"{label(claim)} is {gap}{_where(claim)}{mostly}",
         f"for the {count(evidence.n, noun(claim))}{_where(claim)}, the {label(claim)} is {now}, "
         f"against {rest} for the rest.",
     )
@@ -80,7 +86,7 @@ def _level(claim: Claim, evidence: Evidence) -> tuple[str, str]:
             f"of the {count(evidence.n, things)}{seen} who have had the time, {now} {back}.",
         )
     return (
-        f"{label(claim)} is {now}",
+        f"{label(claim)} is {now} overall",
         f"over {count(evidence.n, things)}, the {label(claim)} is {now}.",
     )
 
@@ -95,24 +101,27 @@ def _change(claim: Claim, evidence: Evidence, baseline: float) -> tuple[str, str
     subject = f"{the}{what}{where}"
     if claim.kind == "trend":
         return (
-            f"{what}{where} {phrases.move(evidence.value, baseline)} over the period, step by step",
+            f"{what}{where} gradually {phrases.move(evidence.value, baseline)}",
             f"{subject} went from {before}{rate} ({during(spans.baseline[0])}) "
             f"to {now} ({during(spans.inside[0])}).",
         )
     if claim.kind == "spike":
         moved = phrases.move(evidence.value, baseline, "jumped", "dipped")
+        when = during(spans.inside[0])
         return (
-            f"{what}{where} {moved} {during(spans.inside[0])}",
-            f"{during(spans.inside[0])}, {subject} was {now}{rate}, against {before} on other days.",
+            f"{what}{where} {moved} {when}",
+            f"{when}, {subject} was {now}{rate}, against {before} on other days.",
         )
     if claim.kind == "retention":
+        gap = phrases.gap(evidence.value, baseline)
         return (
-            f"{what} is {phrases.gap(evidence.value, baseline)} among {noun(claim)} new since {start}",
+            f"{what} is {gap} among {noun(claim)} new since {start}",
             f"of the {count(evidence.n, noun(claim))}{where} first seen since {start}, {subject} "
             f"is {now}, against {before} of those first seen earlier.",
         )
+    moved = phrases.move(evidence.value, baseline, "is up", "is down")
     return (
-        f"{what}{where} {phrases.move(evidence.value, baseline)} from {start}",
+        f"{what}{where} {moved} since {start}",
         f"since {start}, {subject} has been {now}{rate}, against {before} before.",
     )
 
@@ -169,7 +178,8 @@ def _weakest_step(claim: Claim, evidence: Evidence, others: float) -> tuple[str,
 def _note(claim: Claim, evidence: Evidence) -> tuple[str, str]:
     what, things, share = label(claim), noun(claim), percent(evidence.value)
     table = (claim.events or claim.table).partition(".")[2] or claim.table
-    rows = f"{round(evidence.value * evidence.n):,} of the {count(evidence.n, things)} in {table}"
+    within = "" if things == words.readable(table) else f" in {table}"
+    rows = f"{round(evidence.value * evidence.n):,} of the {count(evidence.n, things)}{within}"
     if claim.fault == "stale" and claim.window and claim.window.start:
         silent = periods(claim).inside[0]
         return (
@@ -195,4 +205,4 @@ def _note(claim: Claim, evidence: Evidence) -> tuple[str, str]:
         "missing": what.removeprefix("share with "),
         "negative": f"a negative {what}",
     }.get(str(claim.fault), what)
-    return f"{share} of {things} in {table} have {fault}", f"{rows} have {fault}."
+    return f"{share} of {things}{within} have {fault}", f"{rows} have {fault}."

@@ -1,5 +1,6 @@
 """Pieces of SQL that mean the same in every dialect."""
 
+from collections.abc import Sequence
 from functools import cache, reduce
 
 import sqlglot
@@ -107,7 +108,7 @@ def bucket(value: exp.Expr, buckets: int, dialect: str) -> exp.Expr:
     return sql(_BUCKET[dialect], dialect, x=value, n=buckets)
 
 
-def sampled(columns: list[exp.Expr], share: float, dialect: str) -> exp.Expr:
+def sampled(columns: Sequence[exp.Expr], share: float, dialect: str) -> exp.Expr:
     """True for about `share` of the distinct values of the columns together."""
     buckets = 100_003
     parts = [sql("COALESCE(:x, 0)", x=bucket(c, buckets, dialect)) for c in columns]

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from decisionbox_dagster.model.discovery import Discovery, Summary
+from decisionbox_dagster.model.analysis import Review
+from decisionbox_dagster.model.discovery import Background, Discovery, Summary
 from decisionbox_dagster.model.history import CHANGES
 from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.recommendation import Recommendation
@@ -20,12 +21,23 @@ def summarise(
     errors: Sequence[str] = (),
     news: str = "",
     overview: str = "",
+    background: Sequence[Insight] = (),
 ) -> Summary:
     """`news` says what changed since the last run, if there was one. A model writes `overview`."""
     found = Discovery(project_id="", insights=list(insights))
+    reviews = [
+        f"{each.name}."
+        for each in [*found.findings, *background]
+        if each.claim and isinstance(each.claim.analysis, Review)
+    ]
     return Summary(
-        text=" ".join(filter(None, [news, overview, *_sentences(found), coverage])),
+        text=" ".join(filter(None, [news, *reviews, overview, *_sentences(found), coverage])),
         coverage=coverage,
+        background=[
+            Background(text=each.description, sql=[each.evidence.sql, *each.evidence.more_sql])
+            for each in background
+            if each.evidence
+        ],
         key_findings=_key_findings(found, bool(news))[:_LISTED] or None,
         top_recommendations=[each.title for each in recommendations[:_LISTED]] or None,
         total_insights=len(insights),

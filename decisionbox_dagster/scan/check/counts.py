@@ -4,40 +4,66 @@ import math
 
 import numpy as np
 
-from decisionbox_dagster.scan import charts
+from decisionbox_dagster.scan import charts, phrases, words
 from decisionbox_dagster.scan.charts import Scale
 from decisionbox_dagster.scan.check.groups import levels_chart
 from decisionbox_dagster.scan.check.measured import Checking, Measured
 from decisionbox_dagster.scan.reading import floats
 from decisionbox_dagster.scan.stats.gaps import interval, matters
+from decisionbox_dagster.scan.stats.sums import add_up
 from decisionbox_dagster.scan.wording import label, noun
 from decisionbox_dagster.sql.claims import probes
 
 # A share must be this many times an even one.
 UNEVEN = 1.5
+MOST = 0.5
 
 
 def check_largest(checking: Checking) -> Measured:
     claim, evidence = checking.claim, checking.evidence
+    groups = [
+        (f"Largest {evidence.n}", evidence.value, True),
+        ("The rest", 1 - evidence.value, False),
+    ]
+    details: list[str] = []
+    if claim.top and claim.top < 1:
+        groups, details = _tenths(checking, claim.top)
     scale = Scale(f"share of {label(claim).removeprefix('number of ')}", True)
-    if claim.top and claim.top >= 1:
-        groups = [
-            (f"Largest {evidence.n}", evidence.value, True),
-            ("The rest", 1 - evidence.value, False),
+    measured = _uneven(checking, charts.bars(groups, scale, f"{noun(claim)}, largest first"))
+    measured.details = details
+    measured.listing = checking.listing(probes.largest(claim, checking.units()))
+    if claim.top == 1 and claim.segment:
+        measured.large = evidence.value >= MOST
+        measured.details = [f"It is {phrases.value(measured.listing.rows[0][0])}."]
+    return measured
+
+
+def _tenths(checking: Checking, top: float) -> tuple[list[tuple[str, float, bool]], list[str]]:
+    """The chart's groups, and what sets the top apart."""
+    claim, layout = checking.claim, checking.layout
+    of_entities = layout.entity is not None and claim.grain == layout.entity.ref
+    order = layout.grain if of_entities else None
+    table = checking.cite(
+        probes.by_hundredth(claim, checking.units(), order.ref if order else None)
+    )
+    part, total, size, orders = (floats(column) for column in table.columns)
+    shares = add_up((part // 10).astype(np.intp), 10, total) / total.sum()
+    groups = [
+        (f"{tenth * 10}–{tenth * 10 + 10}%", float(share), tenth < top * 10)
+        for tenth, share in enumerate(shares)
+    ]
+    details = []
+    if size.sum() >= 500 and top > 0.01:
+        details.append(f"The top 1% alone bring {total[part == 0].sum() / total.sum():.0%}.")
+    if of_entities and claim.measure.agg == "sum":
+        events = layout.things(order) if order else words.rows_of(layout.table.name)
+        each = [
+            f"{phrases.number(orders[side].sum() / size[side].sum())} {events} "
+            f"of {phrases.number(total[side].sum() / orders[side].sum())}"
+            for side in (part < top * 100, part >= top * 100)
         ]
-    else:
-        table = checking.read(probes.by_tenth(claim, checking.units()))
-        tenths, totals = floats(table["tenth"]), floats(table["total"])
-        groups = [
-            (
-                f"{tenth * 10:.0f}–{tenth * 10 + 10:.0f}%",
-                total / totals.sum(),
-                bool(tenth < (claim.top or 0) * 10),
-            )
-            for tenth, total in sorted(zip(tenths, totals, strict=True))
-        ]
-    chart = charts.bars(groups, scale, f"{noun(claim)}, largest first")
-    return _uneven(checking, chart)
+        details.append(f"The top group averages {each[0]}, and the rest {each[1]}.")
+    return groups, details
 
 
 def check_share(checking: Checking) -> Measured:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from decisionbox_dagster.model.analysis import Together
 from decisionbox_dagster.scan import charts, phrases
 from decisionbox_dagster.scan.charts import Chart
 from decisionbox_dagster.scan.check.measured import Checking, Measured, sums_in
 from decisionbox_dagster.scan.frame import MIN_GROUP
 from decisionbox_dagster.scan.reading import floats, scalar
-from decisionbox_dagster.scan.stats.gaps import gap, interval, matters
+from decisionbox_dagster.scan.stats.gaps import Gap, gap, interval, matters
 from decisionbox_dagster.scan.stats.sums import quotient
 from decisionbox_dagster.scan.wording import segment_phrase
 from decisionbox_dagster.sql.claims import probes
@@ -18,7 +19,27 @@ MAX_LEVELS = 3000
 
 
 def check_segment(checking: Checking) -> Measured:
-    claim, evidence = checking.claim, checking.evidence
+    found, excess, total = compare_sides(checking)
+    measured = Measured(
+        large=matters(checking.evidence.value, found.baseline, checking.binary),
+        stake=abs(excess) / total if total else 0.0,
+        chart=levels_chart(checking) or two_bars(checking, found.baseline),
+        p=found.p,
+        interval=interval(found.value, found.value_error, checking.binary),
+        error=found.error,
+        excess=excess,
+    )
+    if isinstance(checking.claim.analysis, Together):
+        measured.excess = None
+        measured.caveats.append("Part of the gap is that large orders hold more of everything.")
+    elif any(checking.units().reach.is_match(c.column) for c in checking.claim.segment):
+        measured.caveats.append("Those with and without such a row may have differed before it.")
+    return measured
+
+
+def compare_sides(checking: Checking) -> tuple[Gap, float, float]:
+    """The gap, what it comes to, and the measure's total."""
+    claim = checking.claim
     table = checking.read(probes.by_cluster(claim, checking.units()))
     sums, side = sums_in(table), floats(table["side"])
     clusters = np.zeros(len(side), np.intp)
@@ -30,20 +51,12 @@ def check_segment(checking: Checking) -> Measured:
     )
     found = gap(inside, outside, checking.binary)
     excess = (found.value - found.baseline) * float(inside.w.sum())
-    return Measured(
-        large=matters(evidence.value, found.baseline, checking.binary),
-        stake=float(quotient(np.abs(excess), float(np.abs(sums.y).sum()))),
-        chart=levels_chart(checking) or _two_bars(checking, found.baseline),
-        p=found.p,
-        interval=interval(found.value, found.value_error, checking.binary),
-        error=found.error,
-        excess=excess,
-    )
+    return found, excess, float(np.abs(sums.y).sum())
 
 
-def _two_bars(checking: Checking, baseline: float) -> Chart:
+def two_bars(checking: Checking, baseline: float, rest: str = "The rest") -> Chart:
     name = phrases.sentence(segment_phrase(checking.claim))
-    groups = [(name, checking.evidence.value, True), ("The rest", baseline, False)]
+    groups = [(name, checking.evidence.value, True), (rest, baseline, False)]
     return charts.bars(groups, checking.scale)
 
 
@@ -54,7 +67,7 @@ def levels_chart(checking: Checking, as_shares: bool = False) -> Chart | None:
     profile = units.reach.profile(ref)
     if len(claim.segment) > 1 or profile is None or profile.role not in ("category", "reference"):
         return None
-    if profile.distinct > MAX_LEVELS or profile.type == ColumnType.BOOLEAN:
+    if profile.distinct > MAX_LEVELS or profile.type == ColumnType.BOOLEAN or claim.analysis:
         return None
     query = probes.sums_by(claim, units, side=probes.side(claim, units), level=units.column(ref))
     table = checking.read(query)

@@ -6,17 +6,19 @@ import numpy as np
 import pyarrow as pa
 from sqlglot import exp
 
-from decisionbox_dagster.model.claim import Claim, Evidence
+from decisionbox_dagster.model.claim import Claim, Evidence, Listing
 from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.scan.charts import Chart, Scale
-from decisionbox_dagster.scan.reading import floats
+from decisionbox_dagster.scan.plan.layout import Layout
+from decisionbox_dagster.scan.reading import floats, scalar
 from decisionbox_dagster.scan.stats.sums import Sums
 from decisionbox_dagster.scan.wording import label
 from decisionbox_dagster.sql.claims.reach import ClaimError
 from decisionbox_dagster.sql.claims.units import Units
-from decisionbox_dagster.sql.fence import Fence
+from decisionbox_dagster.sql.fence import Fence, Result
 
 MAX_GROUPS = 60_000
+MAX_LISTED = 500
 
 
 @dataclass
@@ -35,6 +37,9 @@ class Measured:
     # More to say: `details` go on the description, `caveats` beside it.
     details: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
+    listing: Listing | None = None
+    # True, but no finding.
+    background: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,38 @@ class Checking:
     def units(self) -> Units:
         return Units(self.claim, self.schema, self.fence.dialect)
 
+    @property
+    def subject(self) -> tuple[Claim, Schema, str]:
+        """What an analysis's queries are made from."""
+        return self.claim, self.schema, self.fence.dialect
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.units().reach.base, self.schema)
+
     def read(self, query: exp.Query) -> pa.Table:
+        return self._whole(query).table
+
+    def cite(self, query: exp.Query) -> pa.Table:
+        """Read figures that the description will state, and keep their SQL for the reader."""
+        result = self._whole(query)
+        self.evidence.more_sql.append(result.sql)
+        return result.table
+
+    def listing(self, query: exp.Query) -> Listing:
+        result = self.fence.query(query, max_rows=MAX_LISTED)
+        rows = [
+            [None if cell is None else scalar(cell) for cell in row.values()]
+            for row in result.table.to_pylist()
+        ]
+        columns = result.table.column_names
+        return Listing(sql=result.sql, columns=columns, rows=rows, truncated=result.truncated)
+
+    def _whole(self, query: exp.Query) -> Result:
         result = self.fence.query(query, max_rows=MAX_GROUPS)
         if result.truncated:
             raise ClaimError(f"Checking it would take more than {MAX_GROUPS:,} groups.")
-        return result.table
+        return result
 
 
 def sums_in(table: pa.Table) -> Sums:

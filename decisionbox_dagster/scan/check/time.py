@@ -27,7 +27,7 @@ UNITS_PER_POINT = 40
 
 def check_change(checking: Checking) -> Measured:
     claim, evidence, spans = checking.claim, checking.evidence, periods(checking.claim)
-    own, rest = _series(checking, spans)
+    own, rest = daily_series(checking, spans)
     found = change(own, spans, claim.kind)
     p = found.p
     if claim.segment and p <= OWN_CHANGE:
@@ -42,7 +42,7 @@ def check_change(checking: Checking) -> Measured:
         ),
         # A trend is measured on a quarter of the days, and builds up over all of them.
         stake=float(quotient(np.abs(excess), total)) * (2 if claim.kind == "trend" else 1),
-        chart=_chart(checking, spans, own, rest),
+        chart=series_chart(checking, spans, own, rest),
         p=None if claim.fault == "stale" else p,
         interval=interval(evidence.value, found.value_error, own.binary),
         error=found.error,
@@ -53,7 +53,7 @@ def check_change(checking: Checking) -> Measured:
     )
 
 
-def _series(checking: Checking, spans: Periods) -> tuple[Series, Series]:
+def daily_series(checking: Checking, spans: Periods) -> tuple[Series, Series]:
     """The segment's and the rest's."""
     claim = checking.claim
     table = checking.read(probes.by_day(claim, checking.units()))
@@ -72,7 +72,7 @@ def _series(checking: Checking, spans: Periods) -> tuple[Series, Series]:
     return of(1), of(0)
 
 
-def _chart(checking: Checking, spans: Periods, own: Series, rest: Series) -> Chart:
+def series_chart(checking: Checking, spans: Periods, own: Series, rest: Series) -> Chart:
     claim, days = checking.claim, length([spans.whole])
     # Enough units in each point, but no wider than the window that it must show.
     step = max(
@@ -131,7 +131,8 @@ def _caveats(checking: Checking, spans: Periods, own: Series) -> list[str]:
 
 def _drivers(checking: Checking, spans: Periods, own: Series) -> list[str]:
     claim, units = checking.claim, checking.units()
-    assert claim.window and claim.breakdown
+    assert claim.window
+    assert claim.breakdown
     time = units.column(claim.window.column)
     stage = sql(
         "CASE WHEN :a THEN 1 WHEN :b THEN 0 END",
@@ -145,7 +146,7 @@ def _drivers(checking: Checking, spans: Periods, own: Series) -> list[str]:
         stage=stage,
         level=units.column(claim.breakdown),
     )
-    table = checking.read(query)
+    table = checking.cite(query)
     codes, levels = encode(table["level"])
     names = [*(phrases.value(scalar(level)) for level in levels.to_pylist()), "missing"]
     before, after = (

@@ -8,9 +8,9 @@ from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.find.leads import Leads, claim_of, evidence_of
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
 from decisionbox_dagster.scan.plan.layout import MANY_VALUES, Field
-from decisionbox_dagster.scan.plan.targets import ANY_AMOUNT, ANY_CATEGORY, BUSINESS_FIGURE
+from decisionbox_dagster.scan.plan.targets import ANY_AMOUNT, BUSINESS_FIGURE
 from decisionbox_dagster.scan.stats.gaps import Gap
-from decisionbox_dagster.scan.stats.sums import Floats, add_up
+from decisionbox_dagster.scan.stats.sums import Floats, Mask, add_up
 
 TOP = 0.2
 TOP_SHARE = 0.5
@@ -28,15 +28,11 @@ def search_concentration(frame: Frame, leads: Leads) -> None:
     if y.sum() <= 0:
         return
     for key in frame.subject.keys:
-        if key is layout.entity or (key is not layout.grain and layout.stake):
+        is_item = key is not layout.grain and key.profile.role == "reference"
+        if key is layout.entity or (is_item and layout.stake):
             _among_largest(frame, leads, measure, y, key)
-    outcomes = {
-        ref
-        for target in frame.subject.targets
-        if target.by_segment and target.interest > ANY_CATEGORY
-        for ref in target.measure.columns
-    }
-    columns = [c for c in frame.segmenters if not c.ordered and c.ref not in outcomes]
+    # Which attribute of a lookup is the commonest says little, unless money rests on it.
+    columns = [c for c in frame.attributes if layout.stake or not c.column.via]
     _lopsided(frame, leads, measure, y, [column for column in columns if column.levels > 2])
     if layout.entity and layout.stake:
         _one_account(frame, leads, measure, y, columns, layout.entity)
@@ -76,8 +72,6 @@ def _among_largest(frame: Frame, leads: Leads, measure: Measure, y: Floats, key:
             noun=layout.things(key),
         )
         evidence = evidence_of(frame, Gap(share, top / len(totals), top))
-        if key is not layout.entity:
-            evidence.n = top
         interest = BUSINESS_FIGURE if key is layout.entity and layout.stake else ANY_AMOUNT * 0.7
         leads.add(claim, evidence, interest=interest, stake=(share - TOP) / 3)
 
@@ -93,31 +87,21 @@ def _lopsided(
         by_chance = special.bdtrc(int(rows[level]) - 1, int(rows.sum()), even)
         lopsided = max(LOPSIDED_SHARE, LOPSIDED_FACTOR * even) <= share < 0.99 and by_chance < 1e-9
         # That most rows have no coupon, or no error, is no news.
-        if lopsided and not words.hints(column.values[level], words.NOTHING):
-            # The middle of a scale, such as "2 - High", is expected to be the commonest.
-            ranked = str(column.values[level])[:1].isdigit()
-            found.append(
-                (
-                    share - even - 0.3 * ranked - 0.004 * len(column.column.name),
-                    share,
-                    column,
-                    level,
-                )
-            )
-    taken: list[Segmenter] = []
+        # Nor is it that the middle of a scale, such as "2 - High", is the commonest.
+        value = column.values[level]
+        is_scale = all(isinstance(v, str) and v[:1].isdigit() for v in column.values)
+        if lopsided and not (words.hints(value, words.NOTHING) or is_scale):
+            found.append((share - even - 0.004 * len(column.column.name), share, column, level))
+    taken: list[Mask] = []
     for _, share, column, level in sorted(found, key=lambda option: -option[0]):
-        rows = column.picks([level])
-        if len(taken) == MAX_LOPSIDED or any(_same_rows(rows, other) for other in taken):
+        picked = column.picks([level])
+        if len(taken) == MAX_LOPSIDED or any(np.corrcoef(picked, x)[0, 1] > 0.7 for x in taken):
             continue
-        taken.append(Segmenter(column.column, rows.astype(np.intp), []))
+        taken.append(picked)
         even = 1 / column.column.profile.distinct
         claim = claim_of(frame, "concentration", measure, True, segment=[column.condition([level])])
-        evidence = evidence_of(frame, Gap(share, even, int(rows.sum())))
+        evidence = evidence_of(frame, Gap(share, even, int(picked.sum())))
         leads.add(claim, evidence, interest=1.4, stake=(share - even) / 3)
-
-
-def _same_rows(rows: np.ndarray, other: Segmenter) -> bool:
-    return bool(np.corrcoef(rows, other.codes)[0, 1] > 0.7)
 
 
 def _one_account(
@@ -127,7 +111,7 @@ def _one_account(
     codes, size = frame.key(entity)
     of_entity = frame.subject.layout.fixed_by(entity)
     found = []
-    for column in (column for column in columns if column.ref in of_entity and frame.share == 1):
+    for column in (column for column in columns if column.ref in of_entity and frame.share >= 0.5):
         totals = add_up(column.codes, column.size, y)[: column.levels]
         for level in np.flatnonzero(totals >= ACCOUNT_STAKE * y.sum()):
             rows = (column.codes == level) & (codes > 0)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,11 +16,11 @@ from decisionbox_dagster.scan.find.history import History
 from decisionbox_dagster.scan.find.leads import PROVISIONAL, Leads, Search, claim_of, evidence_of
 from decisionbox_dagster.scan.find.segments import Group, Tally, best_single, compare, explains
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
-from decisionbox_dagster.scan.plan.targets import Target
-from decisionbox_dagster.scan.stats.gaps import Gap, matters
+from decisionbox_dagster.scan.plan.targets import LIKELY_OUTCOME, MAX_FINDINGS, Target
+from decisionbox_dagster.scan.stats.gaps import Gap, is_wide, matters
 
-MAX_FINDINGS = 8
 MAX_PAIRS = 2
+MAX_MISLEADING = 2
 # So many events must be expected in a group before their absence is put down to structure.
 EXPECTED_EVENTS = 10
 
@@ -43,20 +44,39 @@ class Explainer:
         self.pairs = leads.search(target.interest / 3, with_pairs * levels**2 / 2)
         self.pairs_left = MAX_PAIRS if with_pairs else 0
         self.groups: list[tuple[Group, Lead]] = []
+        self.at_first_sight: list[Group] = []
         self.tried: set[Hashable] = set()
 
     def run(self) -> None:
-        for _ in range(MAX_FINDINGS):
+        for _ in range(self.target.max_findings):
             if not any(self._accept(candidate) for candidate in self._candidates()):
                 break
         for group, lead in self.groups:
             # A later finding may account for an earlier one.
             others = {p.column for g, _ in self.groups for p in g.parts}
-            others -= {part.column for part in group.parts}
+            others = {c for c in others if all(c.ref != part.column.ref for part in group.parts)}
             found = (c.ref for c in others if explains(c, self.fit, group.inside, group.outside))
             lead.evidence.explained_by = sorted(found)
+        if self.target.interest >= LIKELY_OUTCOME:
+            list(islice(filter(self._note_if_misleading, self.at_first_sight), MAX_MISLEADING))
         if self.history:
             self.history.add_change_of_mix()
+
+    def _note_if_misleading(self, group: Group) -> bool:
+        """Anyone with a pivot table will see a wide gap, so say what accounts for it."""
+        found = [part.column for known, _ in self.groups for part in known.parts]
+        column, inside, outside = group.parts[0].column, group.inside, group.outside
+        if any(other.ref == column.ref for other in found):
+            return False
+        cluster = segments.cluster_of(self.frame, group)
+        raw = compare(self.frame, self.fit, inside, outside, cluster)
+        if not (self.singles.passes(raw.p) and is_wide(raw.value, raw.baseline)):
+            return False
+        reasons = [c.ref for c in found if explains(c, self.fit, inside, outside, 0.5)][:1]
+        if reasons:
+            self._keep(group, raw, self.singles)
+            self.groups.pop()[1].evidence.explained_by = reasons
+        return bool(reasons)
 
     def _candidates(self) -> list[Group | Change]:
         """Best first, each charged for the number that it was picked from."""
@@ -72,12 +92,19 @@ class Explainer:
                 over_time += changes.within(self.history.time, column, r[:, :-1], v[:, :-1], least)
             else:
                 self.tallies.append(segments.tally(column, self.fit))
-        used = {part.column for group, _ in self.groups for part in group.parts}
-        unused = [tally for tally in self.tallies if tally.column not in used]
+        used = {part.column.ref for group, _ in self.groups for part in group.parts}
+        unused = [tally for tally in self.tallies if tally.column.ref not in used]
         options: list[tuple[Group | Change, float, Search]] = [
             (group, group.gain, self.singles)
             for group in filter(None, (best_single(tally, least) for tally in unused))
         ]
+        if self.fit.fresh:
+            singles = (
+                group
+                for group, _, _ in options
+                if isinstance(group, Group) and not group.parts[0].column.ordered
+            )
+            self.at_first_sight = sorted(singles, key=lambda group: -group.gain)[:MAX_FINDINGS]
         if self.pairs_left:
             options += [
                 (g, g.gain, self.pairs) for g in segments.best_pairs(unused, self.fit, least)
@@ -153,7 +180,7 @@ class Explainer:
         """A column of many levels can explain more than any one of its levels does."""
         inside, outside = group.inside, group.outside
         return any(
-            tally.column is not group.parts[0].column
+            tally.column.ref != group.parts[0].column.ref
             and tally.spread > group.gain
             and explains(tally.column, self.fit, inside, outside)
             for tally in self.tallies
@@ -169,7 +196,11 @@ class Explainer:
         """The worst level beside the best, if it stands out from those in between."""
         column, taken = group.parts[0].column, group.parts[0].levels
         tally = next(tally for tally in self.tallies if tally.column is column)
-        if column.ordered or column.levels - len(taken) < 3:
+        if (
+            column.ordered
+            or column.levels - len(taken) < 3
+            or self.target.max_findings < MAX_FINDINGS
+        ):
             return
         left = np.isin(np.arange(column.size), taken, invert=True)
         rest = Tally(column, tally.residuals * left, tally.variances * left)
@@ -182,9 +213,9 @@ class Explainer:
         net = compare(self.frame, self.fit, other.inside, between, cluster, True)
         strong = matters(net.value, net.baseline, self.fit.binary, 1.4) and net.up != raw.up
         p = max(net.p, alone.p)
-        if strong and self.singles.passes(p) and self._agrees(alone, net):
-            if not (self.fit.binary and self._is_structure(alone)):
-                self._keep(other, replace(alone, p=p), self.singles, 0.7)
+        built_in = self.fit.binary and self._is_structure(alone)
+        if strong and self.singles.passes(p) and self._agrees(alone, net) and not built_in:
+            self._keep(other, replace(alone, p=p), self.singles, 0.7)
 
     def _keep(self, group: Group, gap: Gap, search: Search, interest: float = 1.0) -> None:
         measure, cluster = self.target.measure, segments.cluster_of(self.frame, group)

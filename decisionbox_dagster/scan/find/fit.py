@@ -30,7 +30,7 @@ class Fit:
     @property
     def adjusted(self) -> Floats:
         """Each unit's figure, as if what has been subtracted made no difference."""
-        return self.y - self._expected + self._expected.sum() / self.w.sum() * self.w
+        return np.asarray(self.y - self._expected + self._expected.sum() / self.w.sum() * self.w)
 
     def subtract(self, codes: Codes, size: int) -> None:
         """Give each level its own effect, and refit the earlier ones beside it."""
@@ -61,7 +61,7 @@ class Fit:
     def _measure_spread(self) -> None:
         spread = quotient(self.residuals @ self.residuals, float(self._weights.sum()))
         self.variances = self._weights if self.binary else self._weights * spread
-        self.variance_per_unit = float(self.variances.sum()) / max(np.count_nonzero(self.w), 1)
+        self.variance_per_unit = float(self.variances.sum()) / max(int(np.count_nonzero(self.w)), 1)
 
 
 def _tame(y: Floats, w: Floats) -> Floats:

@@ -39,7 +39,7 @@ def find_funnel(frame: Frame) -> Funnel | None:
         return None
     times = np.nan_to_num(floats(frame.values(clock.ref)), nan=np.inf)
     keys = sorted(
-        frame.subject.keys,
+        [key for key in frame.subject.keys if key.profile.role in ("reference", "personal")],
         key=lambda k: (not words.hints(k.name, words.SESSION), -k.profile.distinct),
     )
     found = [

@@ -21,6 +21,7 @@ from decisionbox_dagster.sql.claims.reach import ClaimError
 # In a segment, its own figure must have moved too, and not only that of the rest.
 OWN_CHANGE = 0.001
 MOSTLY_MIX = 0.5
+MIN_NULL_BURST = 0.05
 
 
 class History:
@@ -39,7 +40,7 @@ class History:
         self.whole = leads.search(target.interest / 2, len(time.days))
         self.segments = leads.search(target.interest / 2, len(time.days) * self.levels)
         self.first: Change | None = None
-        self.found: set[tuple[str | int, ...]] = set()
+        self.found: set[tuple[object, ...]] = set()
 
     def overall(self, least: float) -> Change:
         r, v = (self.time.by_day(x) for x in (self.fit.residuals, self.fit.variances))
@@ -66,7 +67,7 @@ class History:
         if not search.passes(net.p) or net.up != raw.up:
             return False
         is_gap = self.target.measure.agg == "rate" and self.target.measure.value is None
-        if raw.up or not is_gap or self.target.measure.gather:
+        if not is_gap or self.target.measure.gather or raw.value - raw.baseline >= MIN_NULL_BURST:
             self._keep(candidate, claim, replace(raw, p=max(raw.p, net.p)))
         self.found.add(key)
         self.fit.subtract(*self.time.term(candidate))

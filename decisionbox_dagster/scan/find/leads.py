@@ -7,6 +7,7 @@ from decisionbox_dagster.model.claim import Claim, Direction, Evidence, Kind, Me
 from decisionbox_dagster.model.scan import Lead
 from decisionbox_dagster.scan.completion import joins_of
 from decisionbox_dagster.scan.frame import Frame
+from decisionbox_dagster.scan.plan.subjects import Subject
 from decisionbox_dagster.scan.stats.gaps import Gap
 from decisionbox_dagster.scan.wording import describe
 
@@ -21,8 +22,12 @@ class Search:
     weight: float
     tests: float
 
+    @property
+    def cutoff(self) -> float:
+        return PROVISIONAL / self.tests
+
     def passes(self, p: float) -> bool:
-        return p * self.tests <= PROVISIONAL
+        return p <= self.cutoff
 
 
 @dataclass
@@ -57,14 +62,18 @@ class Leads:
 
 
 def claim_of(frame: Frame, kind: Kind, measure: Measure, up: bool, **parts: Any) -> Claim:
-    """Within the frame's scope, with the joins that it needs."""
-    scope = frame.subject.scope
+    return claim_in(frame.subject, kind, measure, up, **parts)
+
+
+def claim_in(subject: Subject, kind: Kind, measure: Measure, up: bool, **parts: Any) -> Claim:
+    """Within the subject's scope, with the joins that it needs."""
+    scope = subject.scope
     parts["where"] = [*scope.where, *parts.get("where", [])]
     direction = "up" if up else "down"
     claim = Claim.model_validate(
         scope.model_dump() | {"kind": kind, "measure": measure, "direction": direction} | parts
     )
-    claim.joins = joins_of(claim, frame.subject.layout.reach)
+    claim.joins = joins_of(claim, subject.layout.reach)
     return claim
 
 

@@ -16,6 +16,7 @@ from decisionbox_dagster.scan.reading import floats
 from decisionbox_dagster.scan.stats.gaps import MIN_MEAN_FACTOR, MIN_RATE_FACTOR
 from decisionbox_dagster.scan.stats.shapes import gains
 from decisionbox_dagster.scan.stats.sums import Floats, add_up
+from decisionbox_dagster.scan.words import is_nothing
 
 MIN_EVENTS = 10
 # A roll-up that follows a column this closely is that column again.
@@ -31,7 +32,7 @@ def search_measures(frame: Frame, leads: Leads) -> None:
             columns = _associated(frame, target, columns, crossed, leads)
             if not columns:
                 continue
-        if (fit := fit_of(frame, target)) is None:
+        if (fit := fit_of(frame, target)) is None or not target.is_worth_a_search(fit.mean):
             continue
         if frame.subject.scope.grain:
             columns = [column for column in columns if not _restates(frame, column, fit)]
@@ -78,7 +79,7 @@ def _matured(frame: Frame, target: Target, fit: Fit) -> Timeline | None:
 
 
 def _restates(frame: Frame, column: Segmenter, fit: Fit) -> bool:
-    if not column.ordered:
+    if column.ranges or not column.ordered:
         return False
     rows = np.flatnonzero(fit.w)[:5000]
     return abs(rank_correlation(floats(frame.values(column.ref))[rows], fit.y[rows])) > RESTATES
@@ -91,12 +92,13 @@ def _associated(
     crossed: dict[str, list[Floats]],
     leads: Leads,
 ) -> list[Segmenter]:
-    """Any category may be a status. One cross-table per pair tells which values are worth a search."""
+    """Any category may be a status. A cross-table per pair tells which values to search."""
     own = next((c for c in frame.segmenters if [c.ref] == target.measure.columns), None)
     if own is None or target.measure.value not in own.values:
         return []
     # An outcome explains nothing, and a flag is itself searched as one.
     columns = [c for c in columns if c.column.profile.role != "flag" or c.column.via]
+    columns = [c for c in columns if not _share_names(own, c)]
     if own.ref not in crossed:
         crossed[own.ref] = [_strongest(own, column) for column in columns]
     level = own.values.index(target.measure.value)
@@ -104,6 +106,12 @@ def _associated(
         return columns
     leads.search(target.interest, sum(column.levels for column in columns))
     return []
+
+
+def _share_names(own: Segmenter, other: Segmenter) -> bool:
+    """A "Network" ticket goes to the "Network" team: one column restates the other."""
+    names = {value for value in own.values if isinstance(value, str) and not is_nothing(value)}
+    return len(names.intersection(other.values)) >= 2
 
 
 def _strongest(own: Segmenter, other: Segmenter) -> Floats:
@@ -119,7 +127,7 @@ def _strongest(own: Segmenter, other: Segmenter) -> Floats:
 
 
 def sensitivity(frame: Frame, tests: float) -> str | None:
-    """How small a gap in the main measure would show, four times in five, in a fifth of the units."""
+    """How small a gap in the main measure would show, four times in five."""
     target = frame.subject.targets[0] if frame.subject.targets else None
     if target is None or (fit := fit_of(frame, target)) is None or not fit.mean:
         return None
@@ -130,6 +138,7 @@ def sensitivity(frame: Frame, tests: float) -> str | None:
     seen = z * math.sqrt(variance / (0.2 * 0.8)) / abs(float(fit.y.sum()))
     floor = (MIN_RATE_FACTOR if fit.binary else MIN_MEAN_FACTOR) - 1
     return (
-        f"in {frame.subject.layout.table.name}, a gap of about {max(seen, floor):.0%} in the "
-        f"{target.measure.label} of a fifth of the {frame.subject.scope.noun}"
+        f"In {frame.subject.layout.table.name}, it would have seen a fifth of the "
+        f"{frame.subject.scope.noun} differ by about {max(seen, floor):.0%} in their "
+        f"{target.measure.label}."
     )

@@ -56,9 +56,9 @@ def checks(layout: Layout) -> Iterator[Check]:
     for column in layout.own("reference"):
         if column.profile.null_share > NOTABLE["missing"][0] / 2:
             yield Check("missing", missing(column))
-    for alias, join in layout.reach.joins.items():
-        if not (reference := layout.fields[join.column]).via:
-            key = layout.fields[f"{alias}.{join.key}"]
+    for ref, alias in layout.reach.linking_columns.items():
+        if not (reference := layout.fields[ref]).via:
+            key = layout.fields[f"{alias}.{layout.reach.joins[alias].key}"]
             label = f"a {words.readable(reference.name)} that is not in {key.table.name}"
             yield Check("orphan", share([key], label), [reference])
     for column in layout.own("amount"):
@@ -70,7 +70,8 @@ def checks(layout: Layout) -> Iterator[Check]:
         signed = words.hints(column.name, words.SIGNED) or float(str(profile.placeholder or 0)) < 0
         if (positive or profile.whole) and not (signed or derived) and float(str(profile.low)) < 0:
             yield Check("negative", share([column], name, op="<", value=0))
-    for end in layout.own("time"):
+    ends = layout.own("time")
+    for end in [end for end in ends if not words.hints(end.name, words.AUDIT)]:
         if layout.clock and not layout.clock.via and layout.clock.name in end.profile.follows:
             label = f"{words.readable(end.name)} before {words.readable(layout.clock.name)}"
             yield Check("order", share([layout.clock, end], label, op="<", value=0))
@@ -119,13 +120,13 @@ def without_other_class(frame: Frame, leads: Leads) -> Frame:
     if best is None:
         return frame
     _, amount, values, column, level = best
-    rows, condition = column.picks([level]), column.condition([level])
+    apart, condition = column.picks([level]), column.condition([level])
     measure = Measure(agg="sum", columns=[amount.ref], label=words.readable(amount.name))
     claim = claim_of(frame, "quality", measure, True, fault="class", segment=[condition])
-    gap = Gap(float(values[rows].sum() / values.sum()), float(rows.mean()), int(rows.sum()))
+    gap = Gap(float(values[apart].sum() / values.sum()), float(apart.mean()), int(apart.sum()))
     leads.add(claim, evidence_of(frame, gap), interest=INTEREST, stake=gap.value)
     frame.subject.scope.where.append(condition.model_copy(update={"op": "!="}))
-    return frame.only(~rows)
+    return frame.only(~apart)
 
 
 def note_duplicates(reader: Reader, layout: Layout, schema: Schema, leads: Leads) -> None:

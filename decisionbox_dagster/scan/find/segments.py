@@ -14,6 +14,7 @@ from decisionbox_dagster.scan.stats.sums import Floats, Mask, Sums, add_up, quot
 
 MAX_MERGED = 4
 PARENTS = 6
+MAX_KEPT = 0.75
 # A gap is put down to another column if less than this much of it is left within its groups.
 LEFT_WITHIN = 0.25
 
@@ -57,6 +58,10 @@ class Tally:
         """Without the units whose level is unknown."""
         r, v = self.residuals[:-1], self.variances[:-1]
         return r - v * quotient(r.sum(), float(v.sum())), v
+
+    @property
+    def unknown(self) -> float:
+        return float(quotient(self.variances[-1:], float(self.variances.sum()))[0])
 
     @property
     def spread(self) -> float:
@@ -110,6 +115,7 @@ def best_single(counts: Tally, least: float, sign: int = 0) -> Group | None:
 
 def best_pairs(tallies: list[Tally], fit: Fit, least: float) -> list[Group]:
     """Under the strongest single groups; kept if the pair says more than its two parts do."""
+    tallies = [counts for counts in tallies if counts.unknown <= 1 - MAX_KEPT]
     singles = filter(None, (best_single(t, least, sign) for t in tallies for sign in (1, -1)))
     parents = sorted((g for g in singles if g.gain >= 4), key=lambda g: -g.gain)[:PARENTS]
     whole = float(fit.variances.sum())
@@ -120,13 +126,15 @@ def best_pairs(tallies: list[Tally], fit: Fit, least: float) -> list[Group]:
         best = Group([], 0.0)
         for counts in tallies:
             column = counts.column
-            if column is parent.parts[0].column:
+            if column.column is parent.parts[0].column.column:
                 continue
             codes = column.codes[rows]
             r, v = (_options(column, add_up(codes, column.size, x)) for x in (residuals, variances))
             own_r, own_v = counts.centred
             alone = gains(_options(column, own_r), _options(column, own_v), float(own_v.sum()))
             together = gains(r, v, whole) * (v >= least) * (r * residuals.sum() > 0)
+            # A condition that nearly all meet adds nothing worth reading.
+            together *= v <= MAX_KEPT * np.minimum(variances.sum(), _options(column, own_v))
             together *= together - 2 * math.log(len(tallies) * 4) > alone + parent.gain
             if len(together) and together.max() > best.gain:
                 child = Part(column, _levels(column, int(together.argmax())))
@@ -157,7 +165,9 @@ def compare(
     return result if enough else Gap(result.value, result.baseline, result.n)
 
 
-def explains(other: Segmenter, fit: Fit, inside: Mask, outside: Mask) -> bool:
+def explains(
+    other: Segmenter, fit: Fit, inside: Mask, outside: Mask, left: float = LEFT_WITHIN
+) -> bool:
     """Whether the gap vanishes, or turns, within the other column's groups."""
     side = np.where(inside, 0, np.where(outside, 1, 2))
     cells = other.codes * 3 + side
@@ -167,4 +177,4 @@ def explains(other: Segmenter, fit: Fit, inside: Mask, outside: Mask) -> bool:
     if overlap.sum() < 0.1 * w.sum(axis=0).prod() / w.sum():
         return False
     within = np.average(np.diff(quotient(y, w), axis=1)[:, 0], weights=overlap)
-    return bool(within / np.diff(y.sum(axis=0) / w.sum(axis=0))[0] < LEFT_WITHIN)
+    return bool(within / np.diff(y.sum(axis=0) / w.sum(axis=0))[0] < left)

@@ -12,7 +12,7 @@ from decisionbox_dagster.scan.find.history import OWN_CHANGE
 from decisionbox_dagster.scan.find.leads import Leads, Search, claim_of, evidence_of
 from decisionbox_dagster.scan.find.segments import Part
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
-from decisionbox_dagster.scan.plan.targets import ANY_CATEGORY, BUSINESS_FIGURE, LIKELY_OUTCOME
+from decisionbox_dagster.scan.plan.targets import BUSINESS_FIGURE, LIKELY_OUTCOME
 from decisionbox_dagster.scan.stats import drivers
 from decisionbox_dagster.scan.stats.gaps import Gap, change_matters
 from decisionbox_dagster.scan.stats.series import DENSE_DAY, change
@@ -31,7 +31,7 @@ class Volumes:
         layout, (days, places) = frame.subject.layout, frame.calendar
         counts = np.bincount(places, minlength=len(days) + 1)[:-1]
         # A day without rows in a busy table is a day on which it was closed.
-        busy = counts.sum() / frame.share >= DENSE_DAY * max(np.count_nonzero(counts), 1)
+        busy = counts.sum() / frame.share >= DENSE_DAY * max(int(np.count_nonzero(counts)), 1)
         # The first and the last day are seldom whole.
         kept = ((counts > 0) | (not busy)) & (days > days[0]) & (days < days[-1])
         since, until = (str(date.fromordinal(int(day))) for day in (days[0] + 1, days[-1]))
@@ -48,15 +48,9 @@ class Volumes:
         }
         # Lines are an arbitrary unit; otherwise a count shows a change sooner than a sum does.
         self.by_segment = self.measures[0 if layout.grain else -1]
-        outcomes = {
-            ref
-            for target in frame.subject.targets
-            if target.by_segment and target.interest > ANY_CATEGORY
-            for ref in target.measure.columns
-        }
-        self.columns = [
-            c for c in frame.segmenters if self.time.covers(c) and c.ref not in outcomes
-        ]
+        # What runs for a range of dates, as a campaign does, has its rows within it.
+        dated = {ref for link in layout.dated_links for ref in layout.fixed_by(link)}
+        self.columns = [c for c in frame.attributes if self.time.covers(c) and c.ref not in dated]
         self.levels = sum(column.levels for column in self.columns)
         self.left: Mask = np.ones(len(frame), bool)
 
@@ -174,7 +168,7 @@ class Volumes:
         )
         claim = self._claim(candidate, measure)
         series = self.time.series(
-            part.rows * 1.0, part.column.known * 1.0, None, False, binary=True
+            part.rows.astype(float), part.column.known.astype(float), None, False, binary=True
         )
         gap = change(series, periods(claim), claim.kind)
         if search.passes(gap.p) and change_matters(gap.value, gap.baseline, claim.kind, True):

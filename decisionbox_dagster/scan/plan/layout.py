@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cached_property
 
-from decisionbox_dagster.model.claim import Measure, Scope
+from decisionbox_dagster.model.claim import Join, Measure, Scope
 from decisionbox_dagster.model.schema import ColumnProfile, Role, Schema, TableProfile
 from decisionbox_dagster.scan import words
 from decisionbox_dagster.sql.claims.reach import Reach
@@ -11,6 +12,8 @@ from decisionbox_providers.warehouse.base import ColumnType
 
 # With fewer values than this, a reference is a category and not a source of dependence.
 MANY_VALUES = 50
+MAX_OUTLETS = 5000
+ITEM_GROUPS = (8, 600)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class Layout:
         self.fields = {
             field.ref: field
             for alias, joined in self.reach.tables.items()
-            for via in [tuple(self.reach.joins[step].column for step in self.reach.path(alias))]
+            for via in [tuple(_linking(self.reach.joins[step]) for step in self.reach.path(alias))]
             for field in (Field(alias, joined, column, via) for column in joined.columns)
         }
         self.clock = self._clock()
@@ -64,8 +67,8 @@ class Layout:
         return [field for field in self.fields.values() if field.profile.role in roles]
 
     def linked(self, field: Field) -> TableProfile | None:
-        joins = self.reach.joins.items()
-        return next((self.reach.tables[a] for a, join in joins if join.column == field.ref), None)
+        alias = self.reach.linking_columns.get(field.ref)
+        return self.reach.tables[alias] if alias else None
 
     def things(self, field: Field) -> str:
         """What a reference's values stand for."""
@@ -91,6 +94,63 @@ class Layout:
         ]
         many = [owner for owner in owners if owner.profile.distinct >= MANY_VALUES]
         return min(many, key=lambda owner: owner.profile.distinct, default=usual)
+
+    @property
+    def quantity(self) -> Field | None:
+        return next((f for f in self.own("amount") if words.hints(f.name, words.QUANTITY)), None)
+
+    @property
+    def dated_links(self) -> list[Field]:
+        """The columns that refer to something with a start and an end."""
+        return [
+            field
+            for field in self.fields.values()
+            if (linked := self.linked(field))
+            and not linked.links
+            and any(time.follows for time in linked.with_role("time"))
+        ]
+
+    @cached_property
+    def outlet(self) -> Field | None:
+        """Named like a store, or else a reference that an order has one of and a buyer has not."""
+        of_order, of_entity = (self.fixed_by(k) if k else set() for k in (self.grain, self.entity))
+        options = [
+            field
+            for field in self.with_role("reference", "category")
+            if field.profile.distinct <= MAX_OUTLETS
+            and (not field.via or (self.grain and field.via == (self.grain.ref,)))
+            and field.ref not in of_entity
+            and field is not self.grain
+        ]
+        named = [field for field in options if words.names_an_outlet(field.name)]
+        implied = [f for f in options if f.ref in of_order and f.profile.role == "reference"]
+        return next(iter(named + implied), None)
+
+    @cached_property
+    def item(self) -> Field | None:
+        """What an order's lines are of: a group of items, or else their name or their key."""
+        if self.grain is None:
+            return None
+        of_order = self.fixed_by(self.grain)
+        varying = [f for f in self.with_role("category", "reference") if f.ref not in of_order]
+        keys = [
+            f for f in varying if not f.via and (f.profile.role == "reference" or self.linked(f))
+        ]
+        groups = [
+            field
+            for field in varying
+            if field.profile.type == ColumnType.TEXT
+            and field.profile.role == "category"
+            and ITEM_GROUPS[0] <= field.profile.distinct <= ITEM_GROUPS[1]
+        ]
+        names = [
+            field
+            for field in self.with_role("text", "key")
+            for key in keys
+            if key.name in field.profile.fixes
+            or (field.via == (key.ref,) and "name" in words.words(field.name))
+        ]
+        return max(groups or names[:1] or keys, key=lambda f: f.profile.distinct, default=None)
 
     @property
     def first_day(self) -> date:
@@ -169,6 +229,10 @@ class Layout:
         if (quantity := named(words.QUANTITY)) and (price := named(words.PRICE)):
             return Measure(agg="sum", columns=[quantity[0].ref, price[0].ref], label="revenue")
         return None
+
+
+def _linking(join: Join) -> str:
+    return " and ".join([join.column, *join.also])
 
 
 def until(clock: ColumnProfile) -> str:

@@ -1,9 +1,11 @@
 """The kinds of unit that one table holds: its rows, its orders, its entities, its journeys."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from decisionbox_dagster.model.claim import Measure, Scalar, Scope
+from decisionbox_dagster.model.claim import Condition, Measure, Scalar, Scope
 from decisionbox_dagster.scan import words
+from decisionbox_dagster.scan.plan import ratios
 from decisionbox_dagster.scan.plan import targets as measures
 from decisionbox_dagster.scan.plan.layout import Field, Layout
 from decisionbox_dagster.scan.plan.targets import Target, Wishes, is_money
@@ -68,18 +70,32 @@ def _of_key(layout: Layout, key: Field) -> list[Field]:
 
 def _is_of_order(layout: Layout, target: Target) -> bool:
     fixed = layout.fixed_by(layout.grain) if layout.grain else set()
-    return target.measure.agg == "rate" and set(target.measure.columns) <= fixed
+    is_level = target.measure.agg == "rate" and not target.measure.expression
+    return is_level and set(target.measure.columns) <= fixed
 
 
 def rows(layout: Layout, wishes: Wishes) -> Subject:
     targets = [t for t in measures.row_targets(layout, wishes) if not _is_of_order(layout, t)]
+    targets = ratios.in_place_of_parts(targets, layout, wishes)
     noun = words.rows_of(layout.table.name)
+    if people := [
+        key
+        for key in layout.own("key")
+        if words.hints(key.name, words.PERSON)
+        and words.names_an_id(key.name)
+        and key.profile.unique
+        and layout.is_lookup
+    ]:
+        noun = words.things_of(people[0].name)
     if layout.grain:
         noun = noun if noun.endswith(("lines", "items")) else "lines"
+    if pair := next((match.on for match in layout.table.matches if len(match.on) > 1), None):
+        noun = f"{'–'.join(words.one_of(words.things_of(name)) for name in pair)} pairs"
     subject = Subject("rows", layout, _scope(layout, noun), segments_of(layout), targets)
     subject.targets += measures.gap_targets(layout)
     subject.keys = list(dict.fromkeys(filter(None, [layout.entity, layout.grain])))
     subject.keys += [key for key in layout.own("reference") if key not in subject.keys][:4]
+    subject.keys += [item for item in [layout.item] if item and item not in subject.keys]
     subject.extras = [layout.stake] if layout.stake else []
     return subject
 
@@ -129,12 +145,19 @@ def entities(layout: Layout) -> Subject | None:
         targets.insert(0, Target(spend, measures.BUSINESS_FIGURE, "up", by_time=False))
     if horizon := next((days for days in HORIZONS if days * 4 <= layout.days), None):
         rate = Measure(agg="rate", columns=[clock.ref], horizon=horizon, unit="share")
-        back = {"gather": "came_back", "label": f"share that comes back within {horizon} days"}
+        back: dict[str, object] = {
+            "gather": "came_back",
+            "label": f"share that comes back within {horizon} days",
+        }
         quiet = {"gather": "went_quiet", "label": f"share not seen in the last {horizon} days"}
+        if layout.quantity and float(str(layout.quantity.profile.low)) < 0:
+            # A cancellation is no second purchase.
+            back["only"] = [Condition(column=layout.quantity.ref, op=">", value=0)]
         targets += [
             Target(rate.model_copy(update=back), measures.BUSINESS_FIGURE, "up", by_time=False),
             Target(rate.model_copy(update=quiet), measures.BUSINESS_FIGURE, "down", by_time=False),
         ]
+    targets += ratios.shares_of_stake(layout)
     # A lifetime total on the entity's own row comes from the very rows that are rolled up.
     segments = [
         segment
@@ -160,7 +183,7 @@ def journeys(layout: Layout, key: Field, column: Field, steps: list[Scalar]) -> 
             measures.NAMED_OUTCOME,
             "up",
         )
-        for before, step in zip(steps, steps[1:], strict=False)
+        for before, step in pairwise(steps)
     ]
     scope = _scope(layout, layout.things(key), key)
     independent = layout.entity is None or layout.entity.ref not in layout.fixed_by(key) - {key.ref}

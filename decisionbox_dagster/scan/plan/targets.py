@@ -8,6 +8,7 @@ from decisionbox_dagster.model.focus import Focus, Outcome, OutcomeHint, spells
 from decisionbox_dagster.model.words import mentions
 from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.plan.layout import Field, Layout
+from decisionbox_dagster.sql.claims.reach import ANY_ROW
 
 NAMED_BY_PROJECT = 4.0
 NAMED_OUTCOME = 3.0
@@ -18,6 +19,8 @@ ANY_AMOUNT = 1.0
 ANY_CATEGORY = 0.5
 MAX_STATUSES = 8
 MAX_TARGETS = 80
+MAX_FINDINGS = 8
+MIN_PART = 0.02
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Target:
     where: list[Condition] = field(default_factory=list)
     by_segment: bool = True
     by_time: bool = True
+    max_findings: int = MAX_FINDINGS
+    # A part of the stake, over the stake.
+    of_stake: bool = False
+
+    def is_worth_a_search(self, level: float) -> bool:
+        return not self.of_stake or abs(level) >= MIN_PART
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,14 @@ def row_targets(layout: Layout, wishes: Wishes) -> list[Target]:
         if not words.hints(column.name, words.AUDIT) or wishes.named(column)
         for target in _rates(column, layout, wishes)
     ]
+    marked = [
+        t
+        for t in rates
+        if t.interest >= LIKELY_OUTCOME and _is_called_target(layout.fields[t.measure.columns[0]])
+    ]
+    if marked:
+        # Beside a column that is called the target, the others describe the row.
+        rates = [t for t in rates if t in marked or t.interest >= NAMED_BY_PROJECT]
     amounts = [_amount(column, layout, wishes) for column in _amounts(layout, wishes)]
     targets = [*rates, *filter(None, amounts), *_durations(layout, wishes)]
     if layout.is_lookup or not layout.clock:
@@ -64,6 +81,8 @@ def row_targets(layout: Layout, wishes: Wishes) -> list[Target]:
         if layout.is_lookup and layout.own("personal") and not outcomes:
             least = ANY_FLAG + 0.1
         targets = [target for target in targets if target.interest >= least]
+    responses = list(_responses(layout, wishes))
+    targets, rates = targets + responses, rates + responses
     named = [target for target in targets if target.interest >= LIKELY_OUTCOME]
     outcomes_ = {ref for target in named for ref in target.measure.columns if target in rates}
     # An outcome comes after the rest, so it explains none of them.
@@ -72,6 +91,22 @@ def row_targets(layout: Layout, wishes: Wishes) -> list[Target]:
         for target in targets
     ]
     return sorted(targets, key=lambda target: -target.interest)[:MAX_TARGETS]
+
+
+def _is_called_target(column: Field) -> bool:
+    return column.profile.role == "flag" and set(words.words(column.name)) <= words.TARGET
+
+
+def _responses(layout: Layout, wishes: Wishes) -> Iterator[Target]:
+    """Having a row in a table of events, or in one that is named like an outcome."""
+    for match in layout.table.matches:
+        name = match.table.partition(".")[2]
+        ref, good = f"{name}.{ANY_ROW.name}", wishes.good(name)
+        if ref in layout.fields and (match.dated or good) and not words.is_offer(name):
+            label = f"share with a row in {name}"
+            measure = Measure(agg="rate", columns=[ref], value=1, label=label, unit="share")
+            # The newest rows have had the least time to get theirs.
+            yield Target(measure, LIKELY_OUTCOME, good, frozenset({ref}), by_time=False)
 
 
 def restating(column: Field, layout: Layout) -> frozenset[str]:
@@ -100,7 +135,8 @@ def _rates(column: Field, layout: Layout, wishes: Wishes) -> Iterator[Target]:
         measure = Measure(agg="rate", columns=[column.ref], value=value, label=label, unit="share")
         # The newest rows are always the ones still under way.
         settled = interest > ANY_CATEGORY and not words.hints(value, words.UNDER_WAY)
-        return Target(measure, interest, good, blocked, by_time=settled)
+        most = MAX_FINDINGS if interest > ANY_CATEGORY else 1
+        return Target(measure, interest, good, blocked, by_time=settled, max_findings=most)
 
     if not values:
         return
@@ -109,7 +145,10 @@ def _rates(column: Field, layout: Layout, wishes: Wishes) -> Iterator[Target]:
     # Of a flag: its yes, else a value that names a bad or good outcome, else the rarer one.
     chosen = [*yes, *hinted, values[-1]][0]
     good = wishes.good(column.name) if yes else wishes.good(chosen)
-    is_status = words.hints(column.name, words.STATUS) or len(hinted) * 2 >= len(values)
+    named_status = words.hints(column.name, words.STATUS) and not words.hints(
+        column.name, words.OF_A_PERSON
+    )
+    is_status = named_status or len(hinted) * 2 >= len(values)
     if named := wishes.named(column):
         for outcome in named:
             every = [chosen] if profile.role == "flag" else values
@@ -119,7 +158,7 @@ def _rates(column: Field, layout: Layout, wishes: Wishes) -> Iterator[Target]:
         is_last = not layout.clock and profile is layout.table.columns[-1] and not layout.is_lookup
         if good or wishes.good(column.name) or is_status:
             yield rate(chosen, NAMED_OUTCOME, good)
-        elif is_last or set(words.words(column.name)) <= words.TARGET:
+        elif is_last or _is_called_target(column):
             yield rate(chosen, LIKELY_OUTCOME, None)
         else:
             yield rate(
@@ -140,6 +179,8 @@ def _rate_label(name: str, value: Scalar, is_flag: bool) -> str:
     ]
     if is_flag and words.is_yes(value) and len("".join(parts)) > 2:
         return f"{' '.join(parts)} rate"
+    if isinstance(value, str) and value.isalpha() and value.lower().endswith("ed"):
+        return f"share {value.lower()}"
     return f"share with {words.readable(name)} “{value}”"
 
 
@@ -167,17 +208,6 @@ def _amount(column: Field, layout: Layout, wishes: Wishes) -> Target | None:
     if is_money(column) or profile.scales_with or profile.tied or not profile.whole:
         blocked |= of_money | set(stake)
     name = words.readable(column.name)
-    if not named and len(stake) == 1 and column.ref not in stake:
-        whole = layout.fields[stake[0]]
-        is_discount = words.hints(column.name, words.DISCOUNT) and is_money(column)
-        is_part = whole.name in profile.scales_with and not profile.whole
-        if column.name not in whole.profile.factors and (is_discount or is_part):
-            ratio = Measure(agg="ratio", columns=[column.ref, whole.ref], unit="share")
-            ratio.label = f"{name} as a share of {words.readable(whole.name)}"
-            if is_discount:
-                ratio.over = [whole.ref, column.ref]
-                ratio.label += " before it"
-            return Target(ratio, BUSINESS_FIGURE, good, blocked | of_money)
     of_stake = set(stake) | {r for ref in stake for r in restating(layout.fields[ref], layout)}
     # How an order is cut into lines says little: orders are measured whole.
     is_line_size = column.ref in of_stake or words.hints(column.name, words.QUANTITY)
@@ -224,6 +254,8 @@ def gap_targets(layout: Layout) -> list[Target]:
         Target(missing(column), ANY_FLAG, "down", frozenset({column.ref}), by_segment=False)
         for column in layout.own("reference", "category", "flag", "amount", "text", "personal")
         if layout.clock and 0.002 < column.profile.null_share < 0.998
+        # The newest rows always lack what is filled in at their end.
+        if not words.hints(column.name, words.ENDED)
     ]
 
 

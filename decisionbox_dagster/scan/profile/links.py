@@ -64,16 +64,17 @@ def link_tables(reader: Reader, tables: list[TableProfile], fresh: set[str], foc
             if any(link.column == column.name for link in table.links):
                 continue
             stated = [
-                to for ref, to in focus.joins.items() if spells(ref, table.qualified, column.name)
+                to
+                for ref, to in [*focus.joins.items(), *focus.declared.joins.items()]
+                if spells(ref, table.qualified, column.name)
             ]
             if stated:
-                found = _stated(tables, stated[0])
+                link = _stated(reader, table, column, tables, stated[0])
             else:
                 options = _proposals(table, column, keys, by_name)
                 new = [o for o in options if fresh & {table.qualified, o[0].table.qualified}]
-                found = _first_that_fits(reader, table, column, new[:TRIES_PER_COLUMN])
-            if found:
-                link = Link(column=column.name, table=found.table.qualified, key=found.column.name)
+                link = _first_that_fits(reader, table, column, new[:TRIES_PER_COLUMN])
+            if link:
                 table.links.append(link)
                 if column.role in ("amount", "text") or (
                     column.role == "category" and column.distinct > 60
@@ -81,12 +82,19 @@ def link_tables(reader: Reader, tables: list[TableProfile], fresh: set[str], foc
                     column.role = "reference"
 
 
-def _stated(tables: list[TableProfile], target: str | None) -> _Key | None:
+def _stated(
+    reader: Reader,
+    table: TableProfile,
+    column: ColumnProfile,
+    tables: list[TableProfile],
+    target: str | None,
+) -> Link | None:
     """Even a stated join is used only if its key is unique, or it would multiply rows."""
-    for table in tables:
-        for column in table.columns:
-            if target and column.unique and spells(target, table.qualified, column.name):
-                return _Key(table, column)
+    for other in tables:
+        for key in other.columns:
+            if target and key.unique and spells(target, other.qualified, key.name):
+                counted = _first_that_fits(reader, table, column, [(_Key(other, key), True)])
+                return counted or Link(column=column.name, table=other.qualified, key=key.name)
     return None
 
 
@@ -136,16 +144,16 @@ def _overlap(column: ColumnProfile, key: ColumnProfile) -> float:
 
 def _first_that_fits(
     reader: Reader, table: TableProfile, column: ColumnProfile, options: list[tuple[_Key, bool]]
-) -> _Key | None:
+) -> Link | None:
     for key, named in options:
         if reader.left <= 0:
             break
         with suppress(*TABLE_FAULTS):
             values, matched = _count_matches(reader, table, column, key)
-            covers = matched >= UNNAMED_COVER * (key.table.rows or 0)
-            fit = matched / max(values, 1)
-            if (named and fit >= NAMED_FIT) or (fit >= UNNAMED_FIT and covers):
-                return key
+            fit, covers = matched / max(values, 1), matched / (key.table.rows or 1)
+            if (named and fit >= NAMED_FIT) or (fit >= UNNAMED_FIT and covers >= UNNAMED_COVER):
+                target = key.table.qualified
+                return Link(column=column.name, table=target, key=key.column.name, covers=covers)
     return None
 
 

@@ -85,7 +85,7 @@ def rank_correlation(x: Floats, y: Floats) -> float:
     if known.sum() < MIN_REPEATS or not (np.ptp(x[known]) and np.ptp(y[known])):
         return 0.0
     ranks = [np.searchsorted(np.sort(values), values) for values in (x[known], y[known])]
-    return float(np.corrcoef(ranks)[0, 1])
+    return float(np.corrcoef(ranks[0], ranks[1])[0, 1])
 
 
 def _thinned(values: Floats, rows: int) -> Floats:
@@ -101,7 +101,9 @@ def _tie(*columns: Sampled) -> None:
 def _are_bands(bands: Sampled, amount: Floats) -> bool:
     known = (bands.codes < len(bands.levels)) & ~np.isnan(amount)
     in_order = bands.codes[known][np.argsort(amount[known], kind="stable")]
-    return len(in_order) >= MIN_REPEATS and np.count_nonzero(np.diff(in_order)) < len(bands.levels)
+    return len(in_order) >= MIN_REPEATS and int(np.count_nonzero(np.diff(in_order))) < len(
+        bands.levels
+    )
 
 
 def _arithmetic(numbers: list[Sampled]) -> None:

@@ -15,6 +15,7 @@ MIN_RATE_GAP = 0.001
 MIN_MEAN_FACTOR = 1.1
 MIN_VOLUME_FACTOR = 1.15
 MIN_SPIKE_FACTOR = 1.3
+WIDE_FACTOR = 1.6
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ def matters(value: float, baseline: float, binary: bool, factor: float | None = 
     by = factor or MIN_RATE_FACTOR
     differs = apart(value, baseline, by) or apart(1 - value, 1 - baseline, by)
     return differs and abs(value - baseline) >= MIN_RATE_GAP
+
+
+def is_wide(value: float, baseline: float) -> bool:
+    return matters(value, baseline, False, WIDE_FACTOR)
 
 
 def change_matters(
@@ -105,7 +110,7 @@ def _rates_alike(inside: Sums, outside: Sums) -> float:
     from scipy import stats  # slow to import, and large tables never need it
 
     cells = [[round(s.y.sum()), round(s.count - s.y.sum())] for s in (inside, outside)]
-    return float(stats.fisher_exact(cells).pvalue)
+    return float(stats.fisher_exact(np.array(cells)).pvalue)
 
 
 def _clustered(inside: Sums, outside: Sums) -> tuple[float, float, float]:

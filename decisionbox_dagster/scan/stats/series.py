@@ -125,7 +125,12 @@ def _test(
     slope, p, error = regress(values, noise, x)
     if (slope > 0) != up or (kind == "spike" and _recurs(values, x > 0)):
         return 1.0, error
-    return max(p, regress(logs, log_noise, x)[1] if positive else 0.0), error
+    on_logs = regress(logs, log_noise, x)[1] if positive else p
+    if kind != "trend":
+        return max(p, on_logs), error
+    # What is a line on one scale is a curve on the other, so the ranks have the last word.
+    ranks = np.searchsorted(np.sort(values), values).astype(float)
+    return max(min(p, on_logs), regress(ranks, np.zeros(len(x)), x)[1]), error
 
 
 def regress(values: Floats, noise: Floats, x: Floats) -> tuple[float, float, float]:
@@ -160,7 +165,7 @@ def _autocorrelation(scores: Floats) -> Floats:
     # Fitting two terms makes residuals look less alike than they are.
     first = float(np.clip(measured[1] + (2 + 4 * measured[1]) / points, 0, 0.97))
     taper = np.clip(1 - lags / (3 * points ** (1 / 3)), 0, 1)
-    return np.maximum(first**lags, measured * taper)
+    return np.asarray(np.maximum(first**lags, measured * taper))
 
 
 def _recurs(values: Floats, inside: Mask) -> bool:

@@ -32,7 +32,8 @@ class Shape:
 
 def gains(residual: Floats, variance: Floats, whole: Floats | float) -> Floats:
     """The squared z-score of a part against the rest, given residuals that add up to zero."""
-    return quotient(residual**2, variance * (1 - quotient(variance, whole)) - 1e-9 * whole)
+    spread: Floats = variance * (1 - quotient(variance, whole)) - 1e-9 * whole
+    return quotient(np.square(residual), spread)
 
 
 def best_shapes(residuals: Floats, variances: Floats, days: Codes, least: float) -> list[Shape]:

@@ -17,9 +17,9 @@ def add_up(codes: Codes, size: int, weights: NDArray[Any] | None = None) -> Floa
     return np.bincount(codes, weights, size).astype(np.float64, copy=False)
 
 
-def quotient(above: NDArray[Any], below: NDArray[Any] | float) -> Floats:
+def quotient(above: NDArray[Any] | float, below: NDArray[Any] | float) -> Floats:
     """Zero where there is nothing to divide by."""
-    safe = np.where(below > 0, below, np.inf)
+    safe = np.where(np.greater(below, 0), below, np.inf)
     return np.asarray(above / safe, dtype=np.float64)
 
 

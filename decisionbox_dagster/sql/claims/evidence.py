@@ -1,5 +1,6 @@
 """The statement that users see: one row of `value`, `baseline` and `n`."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 from sqlglot import exp
@@ -7,14 +8,24 @@ from sqlglot import exp
 from decisionbox_dagster.model.claim import Claim
 from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.sql import portable
+from decisionbox_dagster.sql.claims import exposure, panel, review, watchlists
 from decisionbox_dagster.sql.claims.conditions import when, when_or_zero
 from decisionbox_dagster.sql.claims.periods import Span, length, periods, within
 from decisionbox_dagster.sql.claims.reach import ClaimError
 from decisionbox_dagster.sql.claims.units import Units
 from decisionbox_dagster.sql.portable import divide, number, sql
 
+_OWN_QUERIES: dict[str, Callable[[Claim, Schema, str], exp.Select]] = {
+    "exposure": exposure.weekly,
+    "panel": panel.per_period,
+    "review": review.totals,
+    "watchlist": watchlists.shares,
+}
+
 
 def evidence_query(claim: Claim, schema: Schema, dialect: str) -> exp.Select:
+    if claim.analysis and claim.analysis.type in _OWN_QUERIES:
+        return _OWN_QUERIES[claim.analysis.type](claim, schema, dialect)
     units = Units(claim, schema, dialect)
     if claim.over_time:
         return _volume(claim, units) if claim.measure.is_total else _over_time(claim, units)
@@ -100,7 +111,7 @@ def _share_of_total(claim: Claim, units: Units) -> exp.Select:
     return units.select(value=share, baseline=baseline, n=n)
 
 
-def ranked(claim: Claim, units: Units) -> exp.Subquery:
+def ranked(claim: Claim, units: Units, **more: exp.Expr) -> exp.Subquery:
     """Each unit's `amount` and `place`, largest first, and how many `units` there are."""
     if not claim.grain:
         raise ClaimError("A concentration among the largest needs a grain.")
@@ -110,14 +121,22 @@ def ranked(claim: Claim, units: Units) -> exp.Subquery:
         amount=y,
         place=sql("ROW_NUMBER() OVER (ORDER BY :y DESC)", y=y),
         units=sql("COUNT(*) OVER ()"),
+        **more,
     )
     return portable.subquery(query.where(portable.every(among), copy=False), "ranked")
 
 
-def _largest(claim: Claim, units: Units) -> exp.Select:
+def is_top(claim: Claim) -> exp.Expr:
+    """Of a row of `ranked`."""
     assert claim.top
-    amount, place, count = map(portable.column, ("amount", "place", "units"))
-    top = sql(":p <= :n * :top" if claim.top < 1 else ":p <= :top", p=place, n=count, top=claim.top)
+    place, count = map(portable.column, ("place", "units"))
+    return sql(
+        ":p <= :n * :top" if claim.top < 1 else ":p <= :top", p=place, n=count, top=claim.top
+    )
+
+
+def _largest(claim: Claim, units: Units) -> exp.Select:
+    amount, top = portable.column("amount"), is_top(claim)
     n = sql("COUNT(:x)", x=when(top, amount))
     share = divide(sql("SUM(:x)", x=when(top, amount)), sql("SUM(:x)", x=amount))
     return portable.select(

@@ -5,8 +5,13 @@ from sqlglot import exp, parse_one
 from decisionbox_dagster.model.claim import Join, Scope
 from decisionbox_dagster.model.schema import ColumnProfile, Schema, TableProfile
 from decisionbox_dagster.sql import portable
+from decisionbox_providers.warehouse.base import ColumnType
 
 MAX_HOPS = 3
+# The one column of a table that is joined only to see whether it has a matching row.
+ANY_ROW = ColumnProfile(
+    name="any_row", type=ColumnType.INTEGER, role="flag", distinct=2, common=[0, 1], whole=True
+)
 
 
 class ClaimError(ValueError):
@@ -27,6 +32,8 @@ class Reach:
         frontier = list(self.tables)
         for _ in range(MAX_HOPS):
             frontier = [new for alias in frontier for new in self._follow_links(alias)]
+        for alias in list(self.tables):
+            self._follow_matches(alias)
 
     def _table(self, name: str) -> TableProfile:
         if table := self._schema.table(name):
@@ -36,8 +43,12 @@ class Reach:
     def _add(self, join: Join) -> str:
         table = self._table(join.table)
         key = table.column(join.key) or table.column(join.key.removeprefix(f"{table.name}."))
-        if key is None or not key.unique:
+        if key is None or not (key.unique or join.matching):
             raise ClaimError(f"{join.key} is not a unique key of {join.table}.")
+        if not all(map(table.column, join.also.values())):
+            raise ClaimError(f"{join.table} lacks a column of the join.")
+        if join.matching:
+            table = TableProfile(dataset=table.dataset, name=table.name, columns=[ANY_ROW])
         alias = join.alias or table.name
         if alias in self.tables:
             raise ClaimError(f"The name {alias} is used for two tables.")
@@ -52,7 +63,7 @@ class Reach:
         for link in table.links:
             join = Join(column=f"{alias}.{link.column}", table=link.table, key=link.key)
             target = self._schema.table(link.table)
-            if target is None or any(j.column == join.column for j in self.joins.values()):
+            if target is None or join.column in self.linking_columns:
                 continue
             if target.name in self.tables:
                 # A second link to one table, such as buyer and seller; not a longer way there.
@@ -61,6 +72,30 @@ class Reach:
                 join.alias = f"{link.column} {target.name}"
             added.append(self._add(join))
         return added
+
+    def _follow_matches(self, alias: str) -> None:
+        table = self.tables[alias]
+        for match in table.matches:
+            other = self._schema.table(match.table)
+            # What happened to a customer is no attribute of each of their orders.
+            if other and other.name not in self.tables and (table is self.base or not match.dated):
+                (column, key), *also = ((f"{alias}.{own}", its) for own, its in match.on.items())
+                self._add(
+                    Join(column=column, table=match.table, key=key, also=dict(also), matching=True)
+                )
+
+    @property
+    def linking_columns(self) -> dict[str, str]:
+        """The alias that each leads to."""
+        return {join.column: alias for alias, join in self.joins.items() if not join.matching}
+
+    @property
+    def matched(self) -> list[str]:
+        """The aliases of the tables that are only asked for a matching row."""
+        return [alias for alias, join in self.joins.items() if join.matching]
+
+    def is_match(self, ref: str) -> bool:
+        return self.profile(ref) is ANY_ROW
 
     def split(self, ref: str) -> tuple[str, str]:
         """Its table's alias and its own name; either may hold dots."""
@@ -108,8 +143,20 @@ class Reach:
         needed = {step for alias in used for step in self.path(alias)}
         for alias, join in self.joins.items():
             if alias in needed:
-                table = self.tables[alias]
-                on = self.column(join.column).eq(portable.column(join.key, alias))
-                joined = portable.table(table.dataset, table.name, alias)
-                query.join(joined, on=on, join_type="left", copy=False)
+                pairs = {join.column: join.key} | join.also
+                on = [
+                    self.column(ref).eq(portable.column(key, alias)) for ref, key in pairs.items()
+                ]
+                query.join(self._joined(alias), on=exp.and_(*on), join_type="left", copy=False)
         return query
+
+    def _joined(self, alias: str) -> exp.Expr:
+        table, join = self.tables[alias], self.joins[alias]
+        if not join.matching:
+            return portable.table(table.dataset, table.name, alias)
+        columns: dict[str, exp.Expr] = {
+            k: portable.column(k) for k in [join.key, *join.also.values()]
+        }
+        columns[ANY_ROW.name] = exp.convert(1)
+        rows = portable.select(portable.table(table.dataset, table.name), **columns)
+        return portable.subquery(rows.distinct(), alias)

@@ -3,12 +3,14 @@
 import re
 from datetime import date, timedelta
 
-from sqlglot import exp, parse_one
+from sqlglot import exp
 
-from decisionbox_dagster.model.claim import Condition, Measure, Scope
+from decisionbox_dagster.model.analysis import Together
+from decisionbox_dagster.model.claim import Claim, Condition, Measure, Scope
 from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.sql import portable
 from decisionbox_dagster.sql.claims.conditions import holds, one_or_zero, when, when_or_zero
+from decisionbox_dagster.sql.claims.metrics import row_expression
 from decisionbox_dagster.sql.claims.reach import ClaimError, Reach
 from decisionbox_dagster.sql.portable import number, sql
 from decisionbox_providers.warehouse.base import ColumnType
@@ -31,11 +33,14 @@ class Units:
         self._of_unit: dict[str, exp.Expr] = {}
 
     def column(self, ref: str) -> exp.Expr:
-        """A unit's value of the column; of several rows, the least, which for a time is the first."""
+        """A unit's value of the column; of several rows the least, so of a time the first."""
         return self._gathered("MIN(:x)", self.reach.split(ref)[1], self._value(ref))
 
     def meets(self, conditions: list[Condition]) -> exp.Expr:
         """Null for a unit whose value is unknown, which then counts on neither side."""
+        if isinstance(self.scope, Claim) and isinstance(self.scope.analysis, Together):
+            any_line = when_or_zero(self._all_hold(conditions), sql("1"))
+            return sql(":x = 1", x=self._gathered("MAX(:x)", "holds", any_line))
         return portable.every(
             [holds(self.column(c.column), c.op, c.value, self._type(c.column)) for c in conditions]
         )
@@ -82,16 +87,24 @@ class Units:
 
     def _value(self, ref: str) -> exp.Expr:
         column = self.reach.column(ref)
+        if self.reach.is_match(ref):
+            return sql("COALESCE(:x, 0)", x=column)
         if self._type(ref) == ColumnType.BOOLEAN:
             return sql("CASE WHEN :x = TRUE THEN 1 WHEN :x = FALSE THEN 0 END", x=column)
         profile = self.reach.profile(ref)
         if profile and profile.not_finite and self.dialect in _NOT_ALWAYS_FINITE:
             return when(sql("ABS(:x) < 1e308", x=column), column)
-        return column
+        return portable.ordered(column, profile.native_type, self.dialect) if profile else column
 
     def _holds(self, condition: Condition) -> exp.Expr:
         ref = condition.column
         return holds(self._value(ref), condition.op, condition.value, self._type(ref))
+
+    def _all_hold(self, conditions: list[Condition]) -> exp.Expr:
+        return portable.every([self._holds(condition) for condition in conditions])
+
+    def _expression(self, text: str) -> exp.Expr:
+        return row_expression(text, self.reach, self.dialect)
 
     def _kept(self, condition: Condition) -> exp.Expr:
         """Leaving one value out keeps the rows that have none."""
@@ -118,7 +131,7 @@ class Units:
 
     def _amount(self, measure: Measure) -> exp.Expr:
         if measure.expression:
-            return number(parse_one(measure.expression, dialect=self.dialect))
+            return number(self._expression(measure.expression))
         # A concentration lists the entities' key too.
         refs = [ref for ref in measure.columns if ref != self.scope.grain]
         values = [self._value(ref) for ref in refs]
@@ -140,12 +153,19 @@ class Units:
     def _ratio(self, measure: Measure) -> tuple[exp.Expr, exp.Expr]:
         if measure.only:
             below = self._amount(measure)
-            above = when_or_zero(portable.every([self._holds(c) for c in measure.only]), below)
+            above = when_or_zero(self._all_hold(measure.only), below)
+        elif measure.divisor:
+            above, below = self._amount(measure), number(self._expression(measure.divisor))
         elif parts := measure.over or measure.columns[1:]:
             above = number(self._value(measure.columns[0]))
+            for ref in measure.less:
+                above = sql(":a - :b", a=above, b=self._value(ref))
             below = portable.total([number(self._value(ref)) for ref in parts])
         else:
             raise ClaimError("A ratio needs two columns.")
+        if measure.weight:
+            weight = self._value(measure.weight)
+            above, below = (sql(":x * :w", x=side, w=weight) for side in (above, below))
         # A row counts in both sums or in neither.
         known = sql("NOT :a IS NULL AND NOT :b IS NULL", a=above, b=below)
         return when(known, above), when(known, below)
@@ -189,6 +209,7 @@ class Units:
         else:
             first = sql("MIN(:t) OVER (PARTITION BY :k)", t=clock, k=self._value(grain))
             later = portable.days_between(portable.day(first), portable.day(clock), self.dialect)
+            later = when(self._all_hold(measure.only), later) if measure.only else later
             age = self._of_each_row("days_since_first", later)
             back = sql(":d BETWEEN 1 AND :h", d=age, h=measure.horizon)
             outcome = sql("MAX(:x)", x=when_or_zero(back, sql("1")))

@@ -1,0 +1,1 @@
+"""Analyses of a business rather than of columns. Each module proposes a claim and checks it."""
