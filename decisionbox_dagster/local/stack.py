@@ -51,13 +51,13 @@ def serve(
             environment["MONGODB_URI"] = mongod.uri
 
         supervisor = stack.enter_context(Supervisor(home / "logs", environment, tell, [lock]))
-        parts.prepare_dagster_home(folder)
-        supervisor.start(parts.code_server(folder))
         if mongod:
             mongod.wait()
         for part in filter(None, (parts.api(at), dashboard)):
             supervisor.start(part)
+        parts.prepare_dagster_home(folder)
         _create_dagster_tables(home)
+        supervisor.start(parts.code_server(folder))
         # Without the code server they would show an error, and be slow to look again.
         supervisor.wait_until_ready(["code"])
         supervisor.start(parts.daemon(folder))
@@ -127,7 +127,7 @@ def _check_ports(at: Addresses) -> None:
 
 
 def _create_dagster_tables(home: Path) -> None:
-    """Here, since the daemon and the webserver would both try at once."""
+    """Here, since all three of Dagster's parts would try at once, and spoil them."""
     from decisionbox_dagster.local.instance import open_instance
 
     open_instance(home).dispose()

@@ -33,7 +33,8 @@ def service_definitions(open_services: OpenServices) -> dg.Definitions:
 
 def _shared(open_services: OpenServices) -> dg.ResourceDefinition:
     """Sensors tick every few seconds and side by side, so they keep one connection."""
-    lock, opened = threading.Lock(), []
+    lock = threading.Lock()
+    opened: list[Services] = []
 
     @dg.resource(description="The settings, MongoDB and the secret store, for the sensors.")
     def decisionbox_shared() -> Services:
