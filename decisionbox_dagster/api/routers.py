@@ -6,6 +6,7 @@ from decisionbox_dagster.api.routes import (
     ask,
     bookmarks,
     channels,
+    dbt,
     discoveries,
     export,
     feedback,
@@ -25,6 +26,7 @@ from decisionbox_dagster.api.routes import (
 ROUTERS = [
     access.router,
     projects.router,
+    dbt.router,
     files.router,
     secrets.router,
     schema_index.router,

@@ -55,6 +55,12 @@ def _run_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="FILE",
             help="YAML or JSON: outcomes, roles, joins and what to leave out. It is kept.",
         ),
+        click.option(
+            "--dbt",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            metavar="MANIFEST",
+            help="dbt's manifest.json, for descriptions, keys and relationships. It is kept.",
+        ),
         filter_option,
     ]
     for option in reversed(options):

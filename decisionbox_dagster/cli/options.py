@@ -13,6 +13,7 @@ class Choices:
     tenant: tuple[str, str] | None = None
     pack: str | None = None
     focus: Path | None = None
+    dbt: Path | None = None
     report: Path | None = None
     # Identifies the project in place of its source, which may then move.
     name: str | None = None

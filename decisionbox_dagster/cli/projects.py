@@ -16,6 +16,7 @@ from decisionbox_dagster.knowledge.packs.library import load_pack
 from decisionbox_dagster.model.errors import UserError, first_problem, one_line
 from decisionbox_dagster.model.focus import Focus
 from decisionbox_dagster.model.project import Project, digest
+from decisionbox_dagster.scan import dbt
 from decisionbox_dagster.sql.connect import config_of
 from decisionbox_dagster.store.connection import Store
 from decisionbox_dagster.store.runs import AlreadyRunning
@@ -40,7 +41,12 @@ def project_for(services: Services, choices: Choices) -> Project:
     if choices.report and project.warehouse.provider == "duckdb":
         _keep_report_out(choices.report, Path(project.warehouse.config.get("path", "")))
     if choices.focus:
-        changes["focus"] = read_focus(choices.focus)
+        changes["focus"] = read_focus(choices.focus).replacing(project.focus)
+    if choices.dbt:
+        with choices.dbt.open("rb") as file:
+            declared = dbt.read_manifest(file.read(dbt.MAX_BYTES + 1))
+        focus = changes.get("focus", project.focus)
+        changes["focus"] = focus.model_copy(update={"declared": declared})
     for run in store.runs.active(project.id):
         if not is_abandoned(run):
             raise AlreadyRunning(run)

@@ -49,13 +49,27 @@ class Metric(BaseModel):
 
 
 class Declared(BaseModel):
-    """What a dbt manifest states, of `dataset.table` and `dataset.table.column`."""
+    """What a dbt manifest states. Names are in lower case, with or without their dataset."""
 
     model_config = ConfigDict(extra="forbid")
 
     descriptions: dict[str, str] = {}
     keys: list[str] = []
     joins: dict[str, str] = {}
+
+    def description(self, *names: str) -> str:
+        return next(filter(None, map(self.descriptions.get, _spellings(names))), "")
+
+    def join(self, *names: str) -> str | None:
+        return next(filter(None, map(self.joins.get, _spellings(names))), None)
+
+    def is_key(self, *names: str) -> bool:
+        return any(name in self.keys for name in _spellings(names))
+
+
+def _spellings(names: tuple[str, ...]) -> list[str]:
+    """From a dataset, a table and perhaps a column."""
+    return [".".join(names).lower(), ".".join(names[1:]).lower()]
 
 
 class Focus(BaseModel):
@@ -80,6 +94,9 @@ class Focus(BaseModel):
         return any(spells(text, table, column) for text in self.exclude_columns)
 
     def role(self, table: str, column: str) -> Role | None:
-        keys: dict[str, Role] = dict.fromkeys(self.declared.keys, "key")
-        stated = [*self.roles.items(), *keys.items()]
-        return next((role for ref, role in stated if spells(ref, table, column)), None)
+        return next((role for ref, role in self.roles.items() if spells(ref, table, column)), None)
+
+    def replacing(self, earlier: "Focus") -> "Focus":
+        """A focus that says nothing of the dbt manifest keeps it."""
+        kept = {} if "declared" in self.model_fields_set else {"declared": earlier.declared}
+        return self.model_copy(update=kept)

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from decisionbox_dagster.model.focus import Focus, spells
+from decisionbox_dagster.model.focus import Declared, Focus, spells
 from decisionbox_dagster.model.schema import Schema, TableProfile
 from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.profile.columns import NUMBERS, TIMES
@@ -67,16 +67,15 @@ def index_tables(
     filled = [table for table in schema.tables if table.rows]
     link_tables(reader, filled, fresh, focus)
     match_tables(reader, filled, fresh)
-    _add_descriptions(schema, focus.declared.descriptions)
+    _add_descriptions(schema, focus.declared)
     return schema
 
 
-def _add_descriptions(schema: Schema, descriptions: Mapping[str, str]) -> None:
-    known = {name.lower(): text for name, text in descriptions.items()}
+def _add_descriptions(schema: Schema, declared: Declared) -> None:
     for table in schema.tables:
-        table.description = known.get(table.qualified.lower(), "")
+        table.description = declared.description(table.dataset, table.name)
         for column in table.columns:
-            column.description = known.get(f"{table.qualified}.{column.name}".lower(), "")
+            column.description = declared.description(table.dataset, table.name, column.name)
 
 
 def _fingerprint(columns: Sequence[Column], settings: str) -> str:

@@ -91,11 +91,13 @@ def _changes(
         **{name: getattr(sent, name) for name in given & {"description", "max_cost", "profile"}},
         **{
             name: value
-            for name in ("name", "language", "prompts", "focus")
+            for name in ("name", "language", "prompts")
             if (value := getattr(sent, name))
         },
     }
     credentials = {}
+    if sent.focus:
+        changes["focus"] = sent.focus.replacing(project.focus)
     if sent.schedule:
         changes["schedule"] = _merged(project.schedule, sent.schedule)
     if sent.warehouse and sent.warehouse.provider:

@@ -34,7 +34,9 @@ def check_largest(checking: Checking) -> Measured:
     measured.listing = checking.listing(probes.largest(claim, checking.units()))
     if claim.top == 1 and claim.segment:
         measured.large = evidence.value >= MOST
-        measured.details = [f"It is {phrases.value(measured.listing.rows[0][0])}."]
+        key = checking.units().reach.profile(claim.grain or "")
+        if key and not key.personal:
+            measured.details = [f"It is {phrases.value(measured.listing.rows[0][0])}."]
     return measured
 
 

@@ -64,10 +64,10 @@ def link_tables(reader: Reader, tables: list[TableProfile], fresh: set[str], foc
             if any(link.column == column.name for link in table.links):
                 continue
             stated = [
-                to
-                for ref, to in [*focus.joins.items(), *focus.declared.joins.items()]
-                if spells(ref, table.qualified, column.name)
+                to for ref, to in focus.joins.items() if spells(ref, table.qualified, column.name)
             ]
+            if declared := focus.declared.join(table.dataset, table.name, column.name):
+                stated.append(declared)
             if stated:
                 link = _stated(reader, table, column, tables, stated[0])
             else:

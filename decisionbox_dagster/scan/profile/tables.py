@@ -135,6 +135,9 @@ def _assign_roles(sample: list[Sampled], table: Table, focus: Focus) -> None:
     for place, column in enumerate(sample):
         corrected = focus.role(table.qualified, column.profile.name)
         column.profile.role = corrected or role_of(column, first=place == 0)
+        is_key = focus.declared.is_key(table.dataset, table.name, column.profile.name)
+        if is_key and not corrected and column.profile.role not in ("time", "personal"):
+            column.profile.role = "key"
         if corrected == "personal":
             column.profile.personal = True
         if column.profile.personal:
