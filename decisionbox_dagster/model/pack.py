@@ -16,7 +16,7 @@ Required = Annotated[str, StringConstraints(pattern=r"\S")]
 Tone = Literal["bad", "good", "neutral"]
 
 VARIABLE = re.compile(r"\{\{([A-Z_]+)\}\}")
-PLAY_VARIABLES = ("MEASURE", "SEGMENT", "DATE", "TABLE")
+PLAY_VARIABLES = ("MEASURE", "SEGMENT", "DATE", "TABLE", "FINDING")
 
 
 def _holding(*names: str) -> AfterValidator:

@@ -81,7 +81,7 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
         category=first.analysis_area,
         title=fill(play.title),
         description=" ".join(description),
-        priority=_PRIORITY[first.severity] + (tone(first) != "bad"),
+        priority=_priority(first, play),
         target_segment=variables["SEGMENT"],
         segment_size=first.affected_count,
         expected_impact=impact(first, play),
@@ -89,6 +89,12 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
         related_insight_ids=[each.id for each in group],
         confidence=first.confidence,
     )
+
+
+def _priority(insight: Insight, play: Play) -> int:
+    """A problem comes first, and a mere difference that nobody can change comes last."""
+    idle = tone(insight) == "neutral" and not play.controllable
+    return min(_PRIORITY[insight.severity] + (tone(insight) != "bad") + idle, 5)
 
 
 def _group(insight: Insight) -> str:
@@ -105,5 +111,6 @@ def _variables(insight: Insight) -> dict[str, str]:
         "MEASURE": label(claim) if claim else "this measure",
         "SEGMENT": _group(insight),
         "DATE": day(start) if start else "the time it began",
+        "FINDING": insight.name.rstrip("."),
         "TABLE": table_text(insight) or "rows",
     }

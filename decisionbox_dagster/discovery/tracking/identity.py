@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from decisionbox_dagster.model.analysis import Review
 from decisionbox_dagster.model.claim import Claim, Condition
 from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.tracking import Tracked
@@ -21,7 +22,9 @@ def same_finding(one: Insight, other: Insight) -> bool:
     a, b = one.claim, other.claim
     if a is None or b is None:
         return a is b and _overlap(_wording(one), _wording(other)) >= _SHARED_WORDS
-    if a.kind != b.kind or not same_subject(a, b) or not same_way(a, b):
+    # A review is given whichever way the total went, so a flat one turns by chance.
+    either_way = isinstance(a.analysis, Review)
+    if a.kind != b.kind or not same_subject(a, b) or not (either_way or same_way(a, b)):
         return False
     if a.analysis:
         # Its window moves on with the data.
@@ -43,13 +46,24 @@ def retells(found: Insight, known: Tracked) -> bool:
     if a is None or b is None or known.reported_until is None or a.analysis:
         return False
     if not same_subject(a, b):
-        return _echoes(found, known) and start(a) < known.reported_until
+        regrouped = not known.closed and _regroups(a, b)
+        return regrouped or (_echoes(found, known) and start(a) < known.reported_until)
     if b.kind == "spike":
         return a.kind == "spike" and same_finding(found, known.insight)
     if not a.over_time or a.kind == "trend":
         return same_way(a, b)
     began = start(b) - DATE_SLACK if b.over_time and b.kind != "trend" else date.min
     return start(a) < known.reported_until and _end(a) > began
+
+
+def _regroups(a: Claim, b: Claim) -> bool:
+    """Whether it names a reported set of values again, with other members at its edge."""
+    if a.over_time or b.over_time or (_measured(a), a.direction) != (_measured(b), b.direction):
+        return False
+    match a.segment, b.segment:
+        case [mine], [its] if (mine.column, mine.op) == (its.column, its.op):
+            return len(_values(mine) & _values(its)) >= max(2, len(_values(mine)) / 2)
+    return False
 
 
 def _echoes(found: Insight, known: Tracked) -> bool:

@@ -73,7 +73,7 @@ _SECTIONS: dict[Section, tuple[Sequence[str], str]] = {
         ["playbook"],
         "Four to eight plays: what to do about a likely finding, in three concrete steps. "
         "`measure` holds word stems of what is measured. Texts may use {{MEASURE}}, {{SEGMENT}}, "
-        "{{DATE}} and {{TABLE}}, and no other variable. One looks like: ",
+        "{{DATE}}, {{TABLE}} and {{FINDING}}, and no other variable. One looks like: ",
     ),
 }
 # Each part's reply fits any model's output limit, and later parts see the earlier ones.

@@ -301,7 +301,7 @@ playbook:
       - Promote in half of the outlets next time, chosen at random, and compare.
   - id: watchlist
     analyses: [watchlist]
-    title: Go through the list behind {{MEASURE}}, from the top
+    title: "Follow up the list: {{FINDING}}"
     why: They have broken with their own habits, and the sooner that is followed up, the more can be recovered.
     actions:
       - Strike off those with a known reason, such as a closure, a season or a changed id.
@@ -309,7 +309,7 @@ playbook:
       - Leave a random few alone, to learn how many recover by themselves.
   - id: bought-together
     analyses: [together]
-    title: Try offering together what is bought together
+    title: "Try offering these together: {{FINDING}}"
     why: A pair that is already common is easy to suggest, and a discount on both mostly pays for what would have happened.
     actions:
       - Suggest or place one beside the other, with no discount, for a random half of customers or outlets.

@@ -150,5 +150,5 @@ def test_a_business_analysis_gets_its_own_play_and_no_promised_saving():
     insight = finding()
     insight.claim.analysis = Together()
     [action] = recommend([insight], built_in_pack("ecommerce"))
-    assert action.title == "Try offering together what is bought together"
+    assert action.title == f"Try offering these together: {insight.name}"
     assert action.expected_impact.estimated_improvement == "Not estimated"

@@ -1,11 +1,15 @@
+from datetime import date
+
 import pytest
 
 from decisionbox_dagster.discovery.tracking.following import Follower
-from decisionbox_dagster.discovery.tracking.identity import same_finding
+from decisionbox_dagster.discovery.tracking.identity import retells, same_finding
 from decisionbox_dagster.discovery.tracking.tracker import Tracker
 from decisionbox_dagster.model.analysis import Review, Together, Watchlist
 from decisionbox_dagster.model.claim import Condition, Window
+from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.project import Project, WarehouseConfig
+from decisionbox_dagster.model.tracking import Shift, Tracked
 from tests.discovery.playbook.findings import finding
 
 
@@ -35,6 +39,7 @@ def since(start, end=None, **changes):
         (since("2025-03-03"), since("2025-03-10"), True),
         (since("2025-03-03"), since("2025-06-03"), False),
         (claiming(), claiming(until="2026-01-01"), True),
+        (claiming(analysis=Review()), claiming(analysis=Review(), direction="down"), True),
         (claiming(), claiming(source="SELECT 1"), False),
         (claiming(), claiming(analysis=Together()), False),
         (
@@ -67,3 +72,28 @@ def test_a_muted_finding_stays_muted_when_a_model_finds_it():
     again = where(">", 110).model_copy(update={"found_by": "agent", "name": "In other words"})
     tracker = Tracker(project, "2", follower, known, muted=[known[0].id])
     assert (tracker.track([again]), tracker.muted_now) == ([], 1)
+
+
+def reported(insight, **fields):
+    until = date(2025, 4, 1)
+    return Tracked(
+        id="", source="", insight=insight, first_seen=now(), reported_until=until, **fields
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"), [("abcd", "abxy", True), ("abcd", "axyz", False), ("a", "ax", False)]
+)
+def test_a_set_that_is_half_the_old_one_is_no_news(old, new, told):
+    assert retells(where("in", list(new)), reported(where("in", list(old)))) == told
+
+
+@pytest.mark.parametrize(
+    ("start", "value", "told"),
+    [("2025-03-05", 0.11, True), ("2025-03-05", 0.18, False), ("2025-04-02", 0.11, False)],
+)
+def test_an_overall_shift_is_news_unless_a_groups_shift_accounts_for_it(start, value, told):
+    shift = Shift(span=(date(2025, 3, 3), date(2025, 4, 1)), by=0.09)
+    overall = since(start, segment=[])
+    overall.evidence.value = value
+    assert retells(overall, reported(since("2025-03-03"), shifts=[shift])) == told
