@@ -60,16 +60,22 @@ class Measure(BaseModel):
     unit: Literal["share", "days", "amount", "count"] = "amount"
     # A ratio is its first column over the sum of these, by default over its other columns ...
     over: list[str] = []
-    # ... or the part of its amount that is on the rows that meet these. Only such rows count as
-    # coming back, too.
-    only: list[Condition] = []
-    # Taken from a ratio's first column, as a cost is for a margin.
-    less: list[str] = []
-    # A quantity by which both sides of a ratio of unit prices are multiplied.
-    weight: str | None = None
-    # SQL over one row of the table, in place of `columns`, and for a ratio what it is divided by.
-    expression: str | None = None
-    divisor: str | None = None
+    # ... or else `only`. Only such rows count as coming back, too.
+    only: list[Condition] = Field(
+        default=[], description="Conditions. A ratio of one column is then its share on such rows."
+    )
+    less: list[str] = Field(
+        default=[], description="Columns taken from a ratio's first, as a cost is for a margin."
+    )
+    weight: str | None = Field(
+        default=None, description="A quantity that multiplies both sides of a ratio of unit prices."
+    )
+    expression: str | None = Field(
+        default=None, description="SQL for a number from one row, in place of `columns`."
+    )
+    divisor: str | None = Field(
+        default=None, description="SQL for what a ratio's `expression` is divided by."
+    )
     # How the rows of one `grain` become one figure. By default amounts add up, and a rate
     # counts the unit if any row does.
     gather: Literal["count", "repeated", "came_back", "went_quiet", "reached"] | None = None

@@ -66,7 +66,9 @@ class Explainer:
         """Anyone with a pivot table will see a wide gap, so say what accounts for it."""
         found = [part.column for known, _ in self.groups for part in known.parts]
         column, inside, outside = group.parts[0].column, group.inside, group.outside
-        if any(other.ref == column.ref for other in found):
+        # A part of a group that was found is no other view of it.
+        coarser = self.frame.subject.layout.fixed_by(column.column)
+        if any(other.ref in coarser for other in found):
             return False
         cluster = segments.cluster_of(self.frame, group)
         raw = compare(self.frame, self.fit, inside, outside, cluster)

@@ -14,6 +14,8 @@ _FORMS = "Write a figure or a condition for one row, AVG(…) of one, or SUM(…
 def own_measure(name: str, text: str, reach: Reach, dialect: str) -> Measure:
     """Raises `ClaimError`, with what to mend."""
     tree = _parsed(text, dialect)
+    if tree.find(exp.Query):
+        raise ClaimError(_FORMS)
     columns = list(dict.fromkeys(_ref(column, reach) for column in tree.find_all(exp.Column)))
     measure = Measure(agg="mean", columns=columns, label=name)
     if isinstance(tree, exp.Div) and isinstance(above := tree.left.unnest(), exp.Sum):
