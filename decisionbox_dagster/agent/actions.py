@@ -32,7 +32,7 @@ TOOLS = (
     ),
     _tool(
         "lookup_schema",
-        f"Types, common values and 3 sample rows of up to {MAX_LOOKUP_TABLES} tables.",
+        f"Types, common values and 3 rows of up to {MAX_LOOKUP_TABLES} tables, from a sample.",
         tables={"type": "array", "items": {"type": "string"}},
     ),
     _tool("search_tables", "Find tables by what they hold.", text=_text("A few words.")),

@@ -26,6 +26,7 @@ MOST_CATALOGUE_TOKENS = 4000
 MOST_CONTEXT_TOKENS = 2000
 MOST_LEAD_TOKENS = 700
 MOST_RESULT_TOKENS = 1500
+ROOM_FOR_ANALYSES = 12_000
 _DIALECT_NAMES = {"postgres": "PostgreSQL", "tsql": "T-SQL", "duckdb": "DuckDB"}
 
 
@@ -64,8 +65,10 @@ class Briefing:
     def system(self, contract: str) -> str:
         """The base context, then what the code needs of the reply."""
         of_claims = {"OPS": ", ".join(get_args(Op)), "FURTHER_FIELDS": further_fields()}
-        parts = [self._base, self.fill(built_in(contract), **of_claims), built_in("data")]
-        return "\n\n".join(parts)
+        parts = [self._base, self.fill(built_in(contract), **of_claims)]
+        if contract == "findings" and self.room >= ROOM_FOR_ANALYSES:
+            parts.append(built_in("analyses"))
+        return "\n\n".join([*parts, built_in("data")])
 
     def conversation(
         self, area: Area, areas: Sequence[Area], leads: Sequence[str], least: int, most: int
@@ -131,7 +134,15 @@ class Briefing:
         template = self.template("base_context")
         language = "" if "{{LANGUAGE}}" in template else f"Write in {self.project.language}."
         added = tokens.clip(self.context, self._context_room)
-        return "\n\n".join(filter(None, [self.fill(template), language, added]))
+        return "\n\n".join(filter(None, [self.fill(template), language, self._focus, added]))
+
+    @property
+    def _focus(self) -> str:
+        focus = self.project.focus
+        lines = [f"- {each.name}, on {each.table}: {each.sql}" for each in focus.metrics]
+        lines += [f"- {each.model_dump_json(exclude_none=True)}" for each in focus.outcomes]
+        shown = tokens.first_that_fit(lines, self._context_room // 2)
+        return "\n".join(["The measures that matter most to them:", *shown]) if shown else ""
 
     @property
     def _context_room(self) -> int:
@@ -148,7 +159,9 @@ class Briefing:
         note = f"Every table shows only the rows where {condition}."
         rule = f"The filter {condition} is added to each query for you."
         return {
-            "PROFILE": tokens.clip(as_json(project.profile or {}), self._context_room),
+            "PROFILE": tokens.clip(
+                as_json(project.profile) if project.profile else "(nothing)", self._context_room
+            ),
             "PREVIOUS_CONTEXT": as_data("\n".join(previous)) if previous else "(none)",
             "LANGUAGE": project.language,
             "DATASET": ", ".join(self._datasets[:20]),

@@ -48,20 +48,23 @@ class Catalogue:
         ]
         more = len(names) - _MOST_COLUMNS_IN_A_LINE
         shown = names[:_MOST_COLUMNS_IN_A_LINE] + [f"and {more} more"] * (more > 0)
-        return f"{self._title(table)}: {', '.join(shown)}"
+        return f"{self._title(table)}: {', '.join(shown)} {_said(table.description, 80)}".strip()
 
     def details(self, tables: Sequence[TableProfile], room: int) -> str:
         """Each column with its type and values, or if that is too long its name alone."""
-        share = room // max(len(tables), 1)
-        parts = []
+        texts = {}
         for table in tables:
+            head = f"{self._title(table)} {_said(table.description)}".strip()
             lines = [self._detail(table, column) for column in self.columns(table)]
-            text = "\n".join([f"{self._title(table)} {_said(table.description)}".strip(), *lines])
-            if tokens.count(text) > share:
+            texts[table.qualified] = "\n".join([head, *lines])
+        # What a short one leaves of its share goes to the longer ones.
+        for done, table in enumerate(sorted(tables, key=lambda t: len(texts[t.qualified]))):
+            share = room // (len(tables) - done)
+            if tokens.count(texts[table.qualified]) > share:
                 names = ", ".join(self._name(column.name) for column in self.columns(table))
-                text = tokens.clip(f"{self._title(table)}: {names}", share)
-            parts.append(text)
-        return "\n".join(parts)
+                texts[table.qualified] = tokens.clip(f"{self._title(table)}: {names}", share)
+            room -= tokens.count(texts[table.qualified])
+        return "\n".join(texts.values())
 
     def _title(self, table: TableProfile) -> str:
         name = f"{self._name(table.dataset)}.{self._name(table.name)}"
@@ -97,6 +100,6 @@ class Catalogue:
         )
 
 
-def _said(description: str) -> str:
-    """What the warehouse's own comment says."""
-    return description and f"({cell(' '.join(description.split()), 200)})"
+def _said(description: str, characters: int = 200) -> str:
+    """What the project's dbt manifest says of it."""
+    return description and f"({cell(' '.join(description.split()), characters)})"

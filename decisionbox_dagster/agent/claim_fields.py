@@ -9,11 +9,11 @@ def _described(kind: type[BaseModel]) -> dict[str, str]:
     return {name: f.description for name, f in kind.model_fields.items() if f.description}
 
 
-# Those that prompts/findings.md explains, and any that explains itself.
+# Those that the prompts explain, and any that explains itself.
 OF_A_CLAIM = {"kind", "table", "segment", "window", "direction", "where", "grain", "top", "noun"}
-OF_A_CLAIM |= _described(Claim).keys()
+OF_A_CLAIM |= {"analysis", *_described(Claim)}
 WITH_A_SOURCE = {"source", "cluster"}
-OF_A_MEASURE = {"agg", "columns", "value", "op", "label", *_described(Measure)}
+OF_A_MEASURE = {"agg", "columns", "value", "op", "label", "horizon", *_described(Measure)}
 
 
 def further_fields() -> str:

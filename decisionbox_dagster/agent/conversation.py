@@ -1,5 +1,6 @@
 """One area's conversation. Old turns shrink to a line each, so that it stays short."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ WHOLE_TURNS_AFTER_SHRINKING = 1
 MOST_LINES = 40
 _NOTE_TOKENS = 70
 _LOOKUP_TOKENS = 200
+# Of a lookup, the names of tables and columns stay.
+_DETAILS = re.compile(r"^(?:Sample of |(- .*?): ).*", re.M)
 
 
 @dataclass
@@ -67,7 +70,8 @@ class Conversation:
 def _line(step: ExplorationStep, note: str) -> str:
     head = f"Step {step.step}: {step.query_purpose}"
     if step.action in ("lookup_schema", "search_tables"):
-        return tokens.clip(f"{head}: {' '.join((step.query_result or '').split())}", _LOOKUP_TOKENS)
+        names = _DETAILS.sub(r"\1", step.query_result or "").replace("\n- ", ", ")
+        return tokens.clip(" ".join(f"{head}: {names}".split()), _LOOKUP_TOKENS)
     outcome = "failed" if step.error else note
     return tokens.clip(" ".join(f"{head} => {outcome}".split()), _NOTE_TOKENS + 30)
 

@@ -1,6 +1,7 @@
 """A query's result, made small enough for a prompt."""
 
 import math
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -17,6 +18,7 @@ TOP_VALUES = 3
 FEW_VALUES = 20
 # The most columns, and characters of a cell, tried in turn until the digest fits.
 _SIZES = ((40, 200), (40, 40), (20, 40), (10, 40), (5, 24), (2, 24))
+_IDLE_DIGITS = re.compile(r"(?<=-\d\d) 00:00:00(\.0+)?$|(?<=:\d\d)\.0+$")
 
 
 def digest(table: pa.Table, truncated: bool, masked: Collection[int], room: int) -> str:
@@ -99,5 +101,6 @@ def cell(value: Any, characters: int) -> Any:
     if isinstance(value, bytes):
         return f"[{len(value)} bytes]"
     # Scrubbed before it is cut, or half an address would get through.
-    text = scrub(str(value)[: characters + 200]).removesuffix(" 00:00:00.000000")
+    text = scrub(str(value)[: characters + 200])
+    text = _IDLE_DIGITS.sub("", text)
     return text if len(text) <= characters else f"{text[:characters]}…"

@@ -37,22 +37,19 @@ class Allowance:
         self.least, self.share = shares(least, areas), shares(most, areas)
         self._most, self._used = most, Counter(used)
         self._exploring = set(areas)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def left(self, area: str) -> int:
-        free = self._most - sum(self._used.values())
-        promised = (max(self.share[a] - self._used[a], 0) for a in self._exploring - {area})
-        return min(free, max(self.share[area] - self._used[area], free - sum(promised), 0))
+        with self._lock:
+            free = self._most - sum(self._used.values())
+            promised = (max(self.share[a] - self._used[a], 0) for a in self._exploring - {area})
+            return min(free, max(self.share[area] - self._used[area], free - sum(promised), 0))
 
     def take(self, area: str) -> bool:
         with self._lock:
             if granted := self.left(area) > 0:
                 self._used[area] += 1
             return granted
-
-    def own_left(self, area: str) -> int:
-        with self._lock:
-            return max(self.share[area] - self._used[area], 0)
 
     def finish(self, area: str, unused: int) -> None:
         with self._lock:
@@ -159,7 +156,7 @@ class Explorer:
         head = f"Step {step.step} {'failed' if step.error else 'gave'}"
         if step.fixed:
             head = f"Your SQL failed and was repaired to: {step.query}\n{head}"
-        left = self.allowance.own_left(self.area) + self._holds_step
+        left = self.allowance.left(self.area) + self._holds_step
         body = as_data(step.error or step.query_result or "")
         return f"{head}:\n{body}\nSteps left: {max(left, 1)}."
 

@@ -1,7 +1,7 @@
 """Keeping personal data from a model, by where each column of a result comes from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sqlglot import exp, parse_one
@@ -82,6 +82,15 @@ class Masking:
         tables = filter(None, (self._schema.table(name) for name in names if name))
         hidden = [f".{c.name}" for t in tables for c in t.columns if self.hides(t, c)]
         return not any(f".{ref}".endswith(tuple(hidden)) for ref in refs)
+
+    def hides_any(self, tables: Iterable[TableProfile]) -> bool:
+        return any(self.hides(table, column) for table in tables for column in table.columns)
+
+    def reads_excluded(self, rendered: str) -> bool:
+        tree = parse_one(rendered, dialect=self._dialect)
+        read = {column.name.lower() for column in tree.find_all(exp.Column)}
+        columns = ((table, column) for table in self._named(tree) for column in table.columns)
+        return any(self.excludes(t, c) and c.name.lower() in read for t, c in columns)
 
     def trace(self, rendered: str) -> Trace:
         """Takes SQL as the fence rendered it. Refuses a table that the project excludes."""

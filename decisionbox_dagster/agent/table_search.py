@@ -70,7 +70,7 @@ class TableSearch:
         return ", ".join(column.name for column in self.catalogue.columns(table))
 
     def _plain(self, table: TableProfile) -> str:
-        return f"{table.qualified}: {self._columns(table)}"
+        return f"{table.qualified}: {table.description[:300]} {self._columns(table)}"
 
     def _index(self) -> dict[str, str]:
         tables = self.catalogue.tables

@@ -20,7 +20,7 @@ def fill(
             return table(argument.strip()) if table and name == "REF" else found[0]
         return str(variables.get(name, found[0]))
 
-    return _VARIABLE.sub(value, template).strip()
+    return re.sub(r"\n{3,}", "\n\n", _VARIABLE.sub(value, template)).strip()
 
 
 @cache

@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 
-from decisionbox_dagster.agent.proposals import ProposedFinding, alternatives, read_claim
+from decisionbox_dagster.agent.claims import alternatives
+from decisionbox_dagster.agent.proposals import ProposedFinding
+from decisionbox_dagster.discovery.with_model.claims import usable_claim
 from decisionbox_dagster.discovery.with_model.session import Agent
 from decisionbox_dagster.knowledge.packs.library import outcome_hints
 from decisionbox_dagster.model.claim import Claim, Direction, Evidence
@@ -11,11 +13,8 @@ from decisionbox_dagster.model.insight import Insight
 from decisionbox_dagster.model.logs import ExplorationStep
 from decisionbox_dagster.model.pack import Area
 from decisionbox_dagster.model.words import mentions
-from decisionbox_dagster.scan.completion import complete
 from decisionbox_dagster.scan.plan.targets import BUSINESS_FIGURE, NAMED_BY_PROJECT, NAMED_OUTCOME
-from decisionbox_dagster.sql.claims.evidence import evidence_query
 from decisionbox_dagster.sql.claims.reach import ClaimError
-from decisionbox_dagster.sql.fence import Refused
 
 
 class Drafter:
@@ -37,11 +36,10 @@ class Drafter:
         )
         if proposed.claim is None:
             return insight, ""
-        agent, fence = self._agent, self._agent.attempt.fence
+        agent = self._agent
         try:
-            claim = read_claim(proposed.claim, agent.schema, fence, agent.masking)
-            fence.render(evidence_query(complete(claim, agent.schema), agent.schema, fence.dialect))
-        except (ClaimError, Refused) as error:
+            claim = usable_claim(proposed.claim, agent.schema, agent.attempt.fence, agent.masking)
+        except ClaimError as error:
             return insight, str(error)
         insight.claim = claim
         insight.evidence = _stated(proposed, claim, insight.affected_count)
@@ -57,13 +55,16 @@ class Drafter:
             if any(spells(outcome.column, ref) for ref in measure.columns):
                 counts_it = outcome.value in (None, measure.value) and measure.op == "="
                 return NAMED_BY_PROJECT, outcome.good if counts_it else None
+        for metric in attempt.project.focus.metrics:
+            if metric.name.casefold() == measure.label.casefold():
+                return NAMED_BY_PROJECT, metric.good
         named = any(mentions(measure.label, hint.words) for hint in outcome_hints(attempt.pack))
         return NAMED_OUTCOME if named else BUSINESS_FIGURE, None
 
 
 def _stated(proposed: ProposedFinding, claim: Claim, count: int) -> Evidence | None:
     value, baseline = proposed.value, proposed.baseline
-    if value is None:
+    if value is None or claim.analysis:
         return None
     if claim.measure.agg == "rate" and max(value, baseline or 0) > 1:
         value, baseline = value / 100, baseline and baseline / 100
@@ -98,5 +99,7 @@ def _marks(insight: Insight) -> set[Hashable]:
         # Of a spike its month counts; a shift is the same one whichever day it is dated from.
         spike = claim.window and claim.kind == "spike" and str(claim.window.start)[:7]
         when = (claim.over_time, spike or None, claim.direction)
-        marks.add((claim.table, claim.grain, what, segment, when))
+        how = claim.analysis and claim.analysis.model_dump_json()
+        parts = measure.model_dump_json(include={"only", "less", "expression", "divisor"})
+        marks.add((claim.table, claim.grain, what, parts, how, segment, when))
     return marks

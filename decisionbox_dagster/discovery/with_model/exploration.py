@@ -44,7 +44,9 @@ def explore_with(agent: Agent, leads: list[Insight]) -> int:
     shown = [lead for lead in leads if agent.masking.shows(lead)]
 
     def explore(area: Area) -> None:
-        own = [lead.description for lead in shown if lead.analysis_area == area.id][:LEADS_SHOWN]
+        own = [
+            f"{lead.name}. {lead.description}" for lead in shown if lead.analysis_area == area.id
+        ][:LEADS_SHOWN]
         least, most = allowance.least[area.id], allowance.share[area.id]
         talk = agent.briefing.conversation(area, agent.areas, own, least, max(most, 1))
         Explorer(area.id, talk, caller, journal, allowance).run()

@@ -21,9 +21,11 @@ from decisionbox_dagster.model.logs import RecommendationLog
 from decisionbox_dagster.model.recommendation import Recommendation
 from decisionbox_dagster.reports.figures import counted
 from decisionbox_dagster.scan.wording import describe
+from decisionbox_dagster.sql.claims.reach import Reach
 from decisionbox_providers.llm.base import Message, Reply, Stop
 
 MOST_FINDINGS_SHOWN = 30
+_TOO_URGENT_TO_PASS_OVER = 3
 # Enough of a UUID to tell a run's findings apart, and short enough to be copied right.
 _ID_LENGTH = 8
 
@@ -41,9 +43,11 @@ def advise(attempt: Attempt, checked: Sequence[Insight], log: RecommendationLog)
 
 
 def _advice(agent: Agent, checked: Sequence[Insight], log: RecommendationLog) -> Advice | None:
-    """Findings that the model passes over keep the playbook's actions."""
+    """Bad news that the model passes over keeps the playbook's actions."""
     shown = [each for each in checked if not each.resolved and agent.masking.shows(each)]
-    lines = tokens.first_that_fit(map(_line, shown[:MOST_FINDINGS_SHOWN]), agent.briefing.room // 2)
+    lines = tokens.first_that_fit(
+        (_line(agent, each) for each in shown[:MOST_FINDINGS_SHOWN]), agent.briefing.room // 2
+    )
     if not lines:
         return None
     advisor = _Advisor(agent, shown[: len(lines)], log)
@@ -61,21 +65,23 @@ def _advice(agent: Agent, checked: Sequence[Insight], log: RecommendationLog) ->
         agent.shortfalls.append(f"Dropped {lost} from the model: unreadable, or citing no finding.")
     cited = {each for action in actions for each in action.related_insight_ids or ()}
     rest = recommend([each for each in checked if each.id not in cited], agent.attempt.pack)
+    rest = [each for each in rest if not actions or each.priority <= _TOO_URGENT_TO_PASS_OVER]
     actions = [*actions, *rest][:MAX_RECOMMENDATIONS]
     return Advice(sorted(actions, key=lambda a: a.priority), Measured(lines).sentences_of(summary))
 
 
-def _line(insight: Insight) -> str:
-    """Worded from the claim: a scan's longer text may name values of other columns."""
+def _line(agent: Agent, insight: Insight) -> str:
     claim, evidence = insight.claim, insight.evidence
     assert claim
     assert evidence
+    # The full text may name values of any column within reach.
+    is_guarded = agent.masking.hides_any(Reach(claim, agent.schema).tables.values())
     row = {
         "id": _handle(insight),
         "area": insight.analysis_area,
         "severity": insight.severity,
         "name": insight.name,
-        "measured": describe(claim, evidence),
+        "measured": describe(claim, evidence) if is_guarded else insight.description,
         "caveats": evidence.caveats,
     }
     return scrub(as_json({key: value for key, value in row.items() if value}))
@@ -128,7 +134,7 @@ class _Advisor:
         cited = [self._findings[each] for each in ids if each in self._findings]
         if not cited:
             return None
-        measured = Measured(map(_line, cited))
+        measured = Measured(_line(self._agent, each) for each in cited)
         playbook = recommend(cited[:1], self._agent.attempt.pack)[0]
         steps = [step for step in map(measured.sentences_of, proposed.actions[:10]) if step]
         changes = {

@@ -1,5 +1,6 @@
 """The agent's drafts, measured, and put into words that hold no figure but the warehouse's."""
 
+import logging
 import re
 
 from sqlglot import exp, parse_one
@@ -9,6 +10,7 @@ from decisionbox_dagster.agent.calls import Prompt
 from decisionbox_dagster.agent.figures import Measured
 from decisionbox_dagster.agent.queries import Ran, read_sql
 from decisionbox_dagster.agent.templates import as_data, built_in
+from decisionbox_dagster.discovery.with_model.claims import MALFORMED
 from decisionbox_dagster.discovery.with_model.exploration import agent_steps
 from decisionbox_dagster.discovery.with_model.session import SHORTFALLS, Agent
 from decisionbox_dagster.model.insight import Insight, Validation
@@ -16,6 +18,8 @@ from decisionbox_dagster.model.schema import Schema
 from decisionbox_dagster.scan import phrases
 from decisionbox_dagster.scan.validation import TOLERANCE, validate
 from decisionbox_dagster.sql.fence import Fence
+
+log = logging.getLogger(__name__)
 
 _PLACEHOLDER = re.compile(r"\{(value|baseline|n)\}")
 _WHOLE_NUMBER = re.compile(r"\d+(?:,\d{3})*")
@@ -25,11 +29,21 @@ _UNFILLED = "0.0.0"
 
 def measure_draft(fence: Fence, schema: Schema, draft: Insight, language: str) -> Insight:
     """Needs no model. A draft without a claim comes back unverified."""
-    insight = validate(fence, schema, draft)
+    try:
+        insight = validate(fence, schema, draft)
+    except MALFORMED:
+        log.debug("A model's claim could not be measured.", exc_info=True)
+        reasoning = "The fields of its claim do not fit together."
+        return _unmeasured(draft, Validation(status="error", reasoning=reasoning))
     claim, evidence, verdict = insight.claim, insight.evidence, insight.validation
     if not (claim and evidence and evidence.sql and verdict):
         return _unmeasured(draft, verdict or Validation(status="unverified"))
-    stated = draft.affected_count
+    if claim.source:
+        evidence.caveats.append("Its rows come from a SELECT that the model wrote: see its SQL.")
+    if {evidence.value, evidence.baseline} == {0, 1} and claim.segment and not claim.over_time:
+        verdict.status, insight.confidence = "rejected", 0.0
+        verdict.reasoning = "It holds for every row, so it is most likely true by construction."
+    stated = 0 if claim.analysis else draft.affected_count
     if (
         verdict.status == "confirmed"
         and stated
