@@ -19,7 +19,9 @@ def words(text: str) -> tuple[str, ...]:
 def mentions(text: str, stems: Iterable[str]) -> bool:
     """Whether a word of `text` starts with a stem. `late$` is the whole word, and not `latest`."""
     spaced = f" {' '.join(words(text))} "
-    return any(
-        words(stem) and f" {' '.join(words(stem))}{' ' * stem.endswith('$')}" in spaced
-        for stem in stems
-    )
+    return any(start in spaced for start in map(_start, stems) if start.strip())
+
+
+@lru_cache(maxsize=20_000)
+def _start(stem: str) -> str:
+    return f" {' '.join(words(stem))}{' ' * stem.endswith('$')}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -91,31 +92,48 @@ def overall(time: Timeline, residuals: Floats, variances: Floats, least: float) 
     return Change(shape, None, shape.gain)
 
 
-def within(
-    time: Timeline, column: Segmenter, residuals: Floats, variances: Floats, least: float
-) -> list[Change]:
-    """Per level, from a cube without its last day. What moves every level alike is left out."""
-    if column.levels < 1:
+@dataclass(frozen=True)
+class Cube:
+    """Residuals and their variances, by level and day."""
+
+    column: Segmenter
+    residuals: Floats
+    variances: Floats
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each level's part of the variance."""
+        by_level = self.variances.sum(axis=1, keepdims=True)
+        return quotient(by_level, float(by_level.sum()))[: self.column.levels]
+
+
+def within(time: Timeline, cubes: list[Cube], least: float) -> list[Change]:
+    """The best two levels of each column. What moves every level alike is left out."""
+    if not cubes:
         return []
     pooled_r, pooled_v = (
-        add_up(time.pools, 0, x.sum(axis=0))[time.pools] for x in (residuals, variances)
+        add_up(time.pools, 0, x.sum(axis=0))[time.pools]
+        for x in (cubes[0].residuals, cubes[0].variances)
     )
-    level_share = quotient(variances.sum(axis=1, keepdims=True), float(variances.sum()))
-    r, v = residuals[: column.levels], variances[: column.levels]
-    own = r - v * quotient(pooled_r, pooled_v)
-    shapes = best_shapes(own, v * (1 - level_share[: column.levels]), time.days, least / 2)
+    r = np.vstack([cube.residuals[: cube.column.levels] for cube in cubes])
+    v = np.vstack([cube.variances[: cube.column.levels] for cube in cubes])
+    own, rest = r - v * quotient(pooled_r, pooled_v), 1 - np.vstack([cube.shares for cube in cubes])
+    shapes = iter(best_shapes(own, v * rest, time.days, least / 2))
     changes = []
-    for level, shape in enumerate(shapes):
-        if shape.merit <= 0:
-            continue
-        gain, window = (
-            shape.gain * float(1 - level_share[level, 0]) ** -1,
-            slice(shape.start, shape.end),
-        )
-        if shape.kind != "trend":
-            cell = gains(r[level, window].sum(), v[level, window].sum(), float(variances.sum()))
-            inner = r[level] - v[level] * r[level].sum() / v[level].sum()
-            alone = gains(inner[window].sum(), v[level, window].sum(), float(v[level].sum()))
-            gain = max(float(cell), float(alone))
-        changes.append(Change(shape, Part(column, [level]), gain))
-    return sorted(changes, key=lambda change: -change.gain)[:2]
+    for cube in cubes:
+        found = [
+            Change(shape, Part(cube.column, [level]), _gain(cube, level, shape))
+            for level, shape in enumerate(islice(shapes, cube.column.levels))
+            if shape.merit > 0
+        ]
+        changes += sorted(found, key=lambda change: -change.gain)[:2]
+    return changes
+
+
+def _gain(cube: Cube, level: int, shape: Shape) -> float:
+    if shape.kind == "trend":
+        return shape.gain / float(1 - cube.shares[level, 0])
+    r, v, window = cube.residuals[level], cube.variances[level], slice(shape.start, shape.end)
+    cell = gains(r[window].sum(), v[window].sum(), float(cube.variances.sum()))
+    inner = r - v * r.sum() / v.sum()
+    return max(float(cell), float(gains(inner[window].sum(), v[window].sum(), float(v.sum()))))

@@ -1,7 +1,7 @@
 """Keep the best explanation of a measure, subtract it, and look again."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from itertools import islice
 
@@ -10,10 +10,11 @@ import numpy as np
 from decisionbox_dagster.model.claim import Kind
 from decisionbox_dagster.model.scan import Lead
 from decisionbox_dagster.scan.find import changes, segments
-from decisionbox_dagster.scan.find.changes import Change, Timeline
+from decisionbox_dagster.scan.find.changes import Change, Cube, Timeline
 from decisionbox_dagster.scan.find.fit import Fit
 from decisionbox_dagster.scan.find.history import History
 from decisionbox_dagster.scan.find.leads import PROVISIONAL, Leads, Search, claim_of, evidence_of
+from decisionbox_dagster.scan.find.pairs import Pairs
 from decisionbox_dagster.scan.find.segments import Group, Tally, best_single, compare, explains
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
 from decisionbox_dagster.scan.plan.targets import LIKELY_OUTCOME, MAX_FINDINGS, Target
@@ -33,6 +34,7 @@ class Explainer:
         fit: Fit,
         columns: list[Segmenter],
         time: Timeline | None,
+        crossed: Callable[[], Pairs],
         leads: Leads,
     ) -> None:
         self.frame, self.target, self.fit, self.leads = frame, target, fit, leads
@@ -42,6 +44,7 @@ class Explainer:
         self.singles = leads.search(target.interest, levels)
         with_pairs = target.interest >= 1 and len(self.columns) > 1
         self.pairs = leads.search(target.interest / 3, with_pairs * levels**2 / 2)
+        self.crossed = crossed
         self.pairs_left = MAX_PAIRS if with_pairs else 0
         self.groups: list[tuple[Group, Lead]] = []
         self.at_first_sight: list[Group] = []
@@ -83,7 +86,7 @@ class Explainer:
     def _candidates(self) -> list[Group | Change]:
         """Best first, each charged for the number that it was picked from."""
         least = self.fit.variance_per_unit * MIN_GROUP / 2
-        self.tallies, over_time = [], []
+        self.tallies, cubes = [], []
         for column in self.columns:
             if self.history and self.history.time.covers(column):
                 r, v = (
@@ -91,7 +94,7 @@ class Explainer:
                     for x in (self.fit.residuals, self.fit.variances)
                 )
                 self.tallies.append(Tally(column, r.sum(axis=1), v.sum(axis=1)))
-                over_time += changes.within(self.history.time, column, r[:, :-1], v[:, :-1], least)
+                cubes.append(Cube(column, r[:, :-1], v[:, :-1]))
             else:
                 self.tallies.append(segments.tally(column, self.fit))
         used = {part.column.ref for group, _ in self.groups for part in group.parts}
@@ -109,10 +112,13 @@ class Explainer:
             self.at_first_sight = sorted(singles, key=lambda group: -group.gain)[:MAX_FINDINGS]
         if self.pairs_left:
             options += [
-                (g, g.gain, self.pairs) for g in segments.best_pairs(unused, self.fit, least)
+                (g, g.gain, self.pairs) for g in self.crossed().best(unused, self.fit, least)
             ]
         if self.history:
-            over_time.append(self.history.overall(least))
+            over_time = [
+                *changes.within(self.history.time, cubes, least),
+                self.history.overall(least),
+            ]
             options += [(c, c.shape.gain, self.history.search_for(c)) for c in over_time]
         worth = [
             (candidate.gain - 2 * math.log(search.tests), candidate)

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from functools import cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from decisionbox_dagster.scan.find.changes import Timeline
 from decisionbox_dagster.scan.find.explain import Explainer
 from decisionbox_dagster.scan.find.fit import Fit
 from decisionbox_dagster.scan.find.leads import Leads
+from decisionbox_dagster.scan.find.pairs import Pairs
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
 from decisionbox_dagster.scan.plan.targets import ANY_CATEGORY, Target
 from decisionbox_dagster.scan.profile.relations import rank_correlation
@@ -26,6 +28,7 @@ RESTATES = 0.8
 def search_measures(frame: Frame, leads: Leads) -> None:
     whole_time = timeline(frame)
     crossed: dict[str, list[Floats]] = {}
+    pairs = cache(lambda: Pairs(frame.segmenters))
     for target in frame.subject.targets:
         columns = [column for column in frame.segmenters if column.ref not in target.blocked]
         if target.interest <= ANY_CATEGORY:
@@ -39,7 +42,9 @@ def search_measures(frame: Frame, leads: Leads) -> None:
         time = whole_time if target.by_time else None
         if time and target.measure.unit == "days":
             time = _matured(frame, target, fit) or time
-        Explainer(frame, target, fit, columns, time if time and time.usable else None, leads).run()
+        Explainer(
+            frame, target, fit, columns, time if time and time.usable else None, pairs, leads
+        ).run()
 
 
 def fit_of(frame: Frame, target: Target) -> Fit | None:

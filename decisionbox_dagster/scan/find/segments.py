@@ -1,7 +1,7 @@
-"""Groups whose figure differs: one value or a few, a range of an amount, or two conditions."""
+"""Groups whose figure differs: one value or a few, or a range of an amount."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from decisionbox_dagster.scan.stats.shapes import gains
 from decisionbox_dagster.scan.stats.sums import Floats, Mask, Sums, add_up, quotient
 
 MAX_MERGED = 4
-PARENTS = 6
-MAX_KEPT = 0.75
 # A gap is put down to another column if less than this much of it is left within its groups.
 LEFT_WITHIN = 0.25
 
@@ -53,7 +51,7 @@ class Tally:
     residuals: Floats
     variances: Floats
 
-    @property
+    @cached_property
     def centred(self) -> tuple[Floats, Floats]:
         """Without the units whose level is unknown."""
         r, v = self.residuals[:-1], self.variances[:-1]
@@ -75,15 +73,15 @@ def tally(column: Segmenter, fit: Fit) -> Tally:
     return Tally(column, *sums)
 
 
-def _options(column: Segmenter, per_level: Floats) -> Floats:
+def option_sums(column: Segmenter, per_level: Floats) -> Floats:
     """A sum for each group that a column offers: a level, or all below a bound, or all above."""
     if not column.ordered:
         return per_level[: column.levels]
-    below = np.cumsum(per_level[: column.levels])
+    below = np.cumsum(per_level[: column.levels], axis=0)
     return np.concatenate([below[:-1], below[-1] - below[:-1]])
 
 
-def _levels(column: Segmenter, option: int) -> list[int]:
+def levels_of(column: Segmenter, option: int) -> list[int]:
     if not column.ordered:
         return [option]
     cuts = column.levels - 1
@@ -93,7 +91,7 @@ def _levels(column: Segmenter, option: int) -> list[int]:
 def best_single(counts: Tally, least: float, sign: int = 0) -> Group | None:
     """With `sign`, only among the groups that lie above, or below, the rest."""
     column, (r, v) = counts.column, counts.centred
-    whole, part, size = float(v.sum()), _options(column, r), _options(column, v)
+    whole, part, size = float(v.sum()), option_sums(column, r), option_sums(column, v)
     options = gains(part, size, whole) * (size >= least) * (whole - size >= least)
     options *= part * sign >= 0
     # A group and its complement tie: name the smaller, or of two like halves the higher.
@@ -101,7 +99,7 @@ def best_single(counts: Tally, least: float, sign: int = 0) -> Group | None:
     if not len(options) or options.max() <= 0:
         return None
     best = int(options.argmax())
-    levels = _levels(column, best)
+    levels = levels_of(column, best)
     if not column.ordered and column.levels > 2:
         lift = quotient(r, v)[: column.levels] - float(quotient(-r[best], whole - v[best]))
         alike = (lift / lift[best] >= 0.7) & (options >= 9) & (part * part[best] > 0)
@@ -111,36 +109,6 @@ def best_single(counts: Tally, least: float, sign: int = 0) -> Group | None:
                 levels.append(int(level))
     gain = float(gains(r[levels].sum(), v[levels].sum(), whole))
     return Group([Part(column, levels)], gain)
-
-
-def best_pairs(tallies: list[Tally], fit: Fit, least: float) -> list[Group]:
-    """Under the strongest single groups; kept if the pair says more than its two parts do."""
-    tallies = [counts for counts in tallies if counts.unknown <= 1 - MAX_KEPT]
-    singles = filter(None, (best_single(t, least, sign) for t in tallies for sign in (1, -1)))
-    parents = sorted((g for g in singles if g.gain >= 4), key=lambda g: -g.gain)[:PARENTS]
-    whole = float(fit.variances.sum())
-    pairs = []
-    for parent in parents:
-        rows = np.flatnonzero(parent.inside)
-        residuals, variances = fit.residuals[rows], fit.variances[rows]
-        best = Group([], 0.0)
-        for counts in tallies:
-            column = counts.column
-            if column.column is parent.parts[0].column.column:
-                continue
-            codes = column.codes[rows]
-            r, v = (_options(column, add_up(codes, column.size, x)) for x in (residuals, variances))
-            own_r, own_v = counts.centred
-            alone = gains(_options(column, own_r), _options(column, own_v), float(own_v.sum()))
-            together = gains(r, v, whole) * (v >= least) * (r * residuals.sum() > 0)
-            # A condition that nearly all meet adds nothing worth reading.
-            together *= v <= MAX_KEPT * np.minimum(variances.sum(), _options(column, own_v))
-            together *= together - 2 * math.log(len(tallies) * 4) > alone + parent.gain
-            if len(together) and together.max() > best.gain:
-                child = Part(column, _levels(column, int(together.argmax())))
-                best = Group([parent.parts[0], child], float(together.max()))
-        pairs += [best] if best.parts else []
-    return pairs
 
 
 def cluster_of(frame: Frame, group: Group) -> Field | None:

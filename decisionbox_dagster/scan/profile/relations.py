@@ -99,8 +99,10 @@ def _tie(*columns: Sampled) -> None:
 
 
 def _are_bands(bands: Sampled, amount: Floats) -> bool:
-    known = (bands.codes < len(bands.levels)) & ~np.isnan(amount)
-    in_order = bands.codes[known][np.argsort(amount[known], kind="stable")]
+    step = len(amount) // CORRELATION_ROWS + 1
+    codes, amount = bands.codes[::step], amount[::step]
+    known = (codes < len(bands.levels)) & ~np.isnan(amount)
+    in_order = codes[known][np.argsort(amount[known], kind="stable")]
     return len(in_order) >= MIN_REPEATS and int(np.count_nonzero(np.diff(in_order))) < len(
         bands.levels
     )
