@@ -1,0 +1,46 @@
+"""pysubgroup's depth-2 bitset search over the courier's measures. Prints its seconds.
+
+It needs NumPy 1, so it runs in an environment of its own. Loading and joining are not timed.
+"""
+
+import sys
+import time
+
+import duckdb
+import pysubgroup as ps
+
+FLAGS = ["is_damaged", "is_disputed", "was_late", "payment_failed", "had_complaint", "is_insured"]
+AMOUNTS = ["fuel_cost", "sorting_cost", "toll_cost", "customs_fee", "line_total", "girth_cm"]
+AMOUNTS += ["unit_price", "seconds"]
+CATEGORIES = ["booked_by", "settled_by", "vehicle", "depot_no", "service", "drop_off", "wrapping"]
+CATEGORIES += ["district", "trade", "contract", "staff", "sales_office", "terrain", "haulier"]
+BANDED = ["load_pct", "quantity"]
+
+
+def load(path):
+    columns = [f"{flag}::BOOLEAN AS {flag}" for flag in FLAGS]
+    columns += [f"{name}::VARCHAR AS {name}" for name in CATEGORIES] + AMOUNTS + BANDED
+    query = f"""
+        SELECT {", ".join(columns)}
+        FROM (SELECT *, epoch(delivered_at - collected_at) AS seconds FROM parcels)
+        JOIN senders USING (sender_id) JOIN routes USING (route_id)
+    """
+    with duckdb.connect(path, read_only=True) as connection:
+        data = connection.sql(query).df()
+    return data.astype(dict.fromkeys(CATEGORIES, object)).fillna(data[AMOUNTS].mean())
+
+
+def main():
+    data = load(sys.argv[1])
+    start = time.perf_counter()
+    selectors = ps.create_selectors(data, ignore=FLAGS + AMOUNTS)
+    searches = [(ps.BinaryTarget(flag, True), ps.StandardQF(0.5)) for flag in FLAGS]
+    searches += [(ps.NumericTarget(amount), ps.StandardQFNumeric(0.5)) for amount in AMOUNTS]
+    for target, quality in searches:
+        task = ps.SubgroupDiscoveryTask(data, target, selectors, quality, depth=2)
+        assert ps.DFS(ps.BitSetRepresentation).execute(task).results
+    print(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    main()
