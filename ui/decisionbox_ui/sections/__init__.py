@@ -1,0 +1,1 @@
+"""The sections of the pages on which a project is set up."""

@@ -1,0 +1,62 @@
+"""A project's uploaded files, and its dbt manifest."""
+
+from urllib.parse import quote
+
+import streamlit as st
+
+from decisionbox_ui import api, session
+from decisionbox_ui.api import Json
+from decisionbox_ui.notices import done, fresh, reported
+from decisionbox_ui.parts.layout import card, confirmed, row
+from decisionbox_ui.wording import counted, dotted, file_size, moment
+
+
+def show_files(schema: Json) -> None:
+    path = session.project_path()
+    if files := api.get(f"{path}/files"):
+        with card("files"), reported():
+            _show_uploads(files, f"{path}/files")
+    with card("dbt"), reported():
+        _show_manifest(schema["focus"]["declared"], f"{path}/dbt-manifest")
+
+
+def _show_uploads(files: list[Json], path: str) -> None:
+    st.subheader("Uploaded files", anchor=False)
+    for file in files:
+        with row():
+            st.text(file["name"])
+            st.caption(dotted(file_size(file["size_bytes"]), moment(file["updated_at"])))
+            removable = session.may("member") and len(files) > 1
+            if removable and confirmed("Remove", "Its table goes too.", f"remove-{file['name']}"):
+                api.delete(f"{path}/{quote(file['name'], safe='')}")
+                done("The file is removed.")
+    if session.may("member"):
+        title = "New or newer files. One of the same name is replaced."
+        new = st.file_uploader(title, accept_multiple_files=True, key=fresh("files"))
+        if st.button("Upload", type="primary", disabled=not new):
+            with st.spinner("Reading the files"):
+                api.upload(path, "files", new)
+            done("The files are uploaded.")
+
+
+def _show_manifest(declared: Json, path: str) -> None:
+    st.subheader("dbt manifest", anchor=False)
+    if stated := any(declared.values()):
+        counts = (
+            counted(len(declared[f"{noun}s"]), noun) for noun in ("description", "key", "join")
+        )
+        st.text(f"In use: {', '.join(counts)}.")
+    else:
+        st.caption("A dbt project's target/manifest.json states descriptions, keys and joins.")
+    if not session.may("member"):
+        return
+    file = st.file_uploader("manifest.json", ["json"], key=fresh("manifest"))
+    with row():
+        using = st.button("Use this manifest", type="primary", disabled=not file)
+        dropping = stated and st.button("Stop using the manifest")
+    if using and file:
+        api.upload(path, "file", [file], method="PUT")
+        done("The manifest is in use.")
+    if dropping:
+        api.delete(path)
+        done("The manifest is no longer used.")

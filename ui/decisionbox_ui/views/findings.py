@@ -1,0 +1,119 @@
+"""A discovery's findings, to filter, sort and search."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from decisionbox_ui import api, session
+from decisionbox_ui.api import Json
+from decisionbox_ui.parts import findings
+from decisionbox_ui.parts.layout import choose, empty, heading, offset, pager, row
+from decisionbox_ui.wording import dotted, label, moment
+
+PAGE_SIZE = 10
+GROUPS = {
+    "findings": "Findings",
+    "notes": "Notes on the data",
+    "resolved": "Resolved",
+    "rejected": "Rejected",
+}
+SORTS = {
+    "rank": "Most important",
+    "severity": "Most severe",
+    "affected": "Most rows",
+    "name": "Name",
+}
+READ = {"": "Read or not", "false": "Unread", "true": "Read"}
+FACETS: dict[str, tuple[str, Callable[[str], str]]] = {
+    "severity": ("Severity", label),
+    "area": ("Area", findings.area_name),
+    "history": ("Since the last run", lambda status: findings.HISTORIES[status][0]),
+    "verdict": ("Check", lambda verdict: findings.VERDICTS[verdict][0]),
+}
+
+
+def chosen_group(path: str) -> str:
+    counts = api.get(path, limit=1)["counts"]["group"]
+    named = st.query_params.get("group", "")
+    group: str = st.segmented_control(
+        "Group",
+        list(GROUPS),
+        default=named if named in GROUPS else "findings",
+        required=True,
+        format_func=lambda key: f"{GROUPS[key]} ({counts.get(key, 0):,})",
+        label_visibility="collapsed",
+        key="group",
+    )
+    return group
+
+
+def chosen_filters(path: str, group: str) -> Json:
+    counts, url = api.get(path, group=group, limit=1)["counts"], st.query_params
+    filters: Json = {"group": group}
+    with row():
+        filters["q"] = st.text_input(
+            "Search",
+            url.get("q", "")[:500],
+            placeholder="Words in a finding",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            key="q",
+        )[:500]
+        with st.popover("Filter", icon=":material/filter_list:"), st.container(width=300):
+            for facet, (title, name) in FACETS.items():
+                values = list(counts[facet])
+                named = [value for value in url.get_all(facet) if value in values]
+                filters[facet] = st.multiselect(
+                    title, values, named, name, placeholder="Any", key=f"{facet}-{group}"
+                )
+            filters["read"] = choose("Read", READ, url.get("read"), key="read")
+        options = {"label_visibility": "collapsed", "width": 170, "key": "sort"}
+        sort = choose("Sort", SORTS, url.get("sort"), **options)
+    filters["sort"] = sort if sort != "rank" else ""
+    return {name: value for name, value in filters.items() if value}
+
+
+def put_in_url(filters: Json) -> None:
+    for name in ("group", "q", "read", "sort", *FACETS):
+        value = filters.get(name, [])
+        values = [] if value == "findings" and name == "group" else value
+        if st.query_params.get_all(name) != ([values] if isinstance(values, str) else values):
+            st.query_params[name] = values
+
+
+def show(discovery: Json) -> None:
+    path = f"/discoveries/{discovery['id']}/findings"
+    with heading("Findings", f"From the discovery of {moment(discovery['discovery_date'])}"):
+        findings.switch_discovery("findings", discovery)
+        findings.export_menu(discovery)
+    filters = chosen_filters(path, chosen_group(path))
+    put_in_url(filters)
+    # Other filters start at the first page.
+    key = f"page-{discovery['id']}-{filters}"
+    page = api.get(path, limit=PAGE_SIZE, offset=offset(key, PAGE_SIZE), **filters)
+    if filters["group"] == "rejected":
+        st.warning(
+            "These leads did not hold when they were measured on all rows. Do not act on them."
+        )
+    narrowed = [FACETS[facet][1](value) for facet in FACETS for value in filters.get(facet, [])]
+    narrowed += [READ[filters["read"]]] if "read" in filters else []
+    if narrowed or "q" in filters:
+        st.caption(
+            dotted(
+                f"{page['total']:,} of {page['counts']['group'].get(filters['group'], 0):,}",
+                *narrowed,
+            )
+        )
+    if not page["items"]:
+        empty("Nothing to show", "Choose another group, or take a filter off.")
+    for finding in page["items"]:
+        findings.finding_card(finding)
+    pager(key, PAGE_SIZE, page["total"])
+
+
+session.project()
+if found := session.discovery():
+    show(found)
+else:
+    heading("Findings")
+    findings.nothing_yet()
