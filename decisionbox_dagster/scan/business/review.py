@@ -82,7 +82,8 @@ def _most_moved(
     """The column whose values moved most unevenly, for their number."""
     scores = {}
     for column in frame.attributes:
-        if column.column is not outlet and column.known.mean() >= 0.9:
+        is_match = frame.subject.layout.reach.is_match(column.ref)
+        if column.column is not outlet and not is_match and column.known.mean() >= 0.9:
             a, b = (add_up(column.codes, column.size, y * rows) for rows in (earlier, later))
             surprise = b - a * b.sum() / a.sum()
             scores[column.ref] = quotient(surprise**2, a + b).sum() / column.levels
@@ -154,7 +155,7 @@ def _factors(checking: Checking, entity: str, order: str | None) -> list[str]:
     product = " × ".join(f"{number(x[1])} {name} ({growth(x[1], x[0])})" for x, name in factors)
     if amount[1] < 0.99 * checking.evidence.value:
         return [f"The {number(amount[1])} with a known {words.one_of(who)} is {product}."]
-    return [f"That is {product}."] if claim.measure.columns or not order else []
+    return [f"It is made of {product}."] if claim.measure.columns or not order else []
 
 
 def _like_for_like(checking: Checking, outlet: str) -> list[str]:

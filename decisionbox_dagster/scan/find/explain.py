@@ -42,7 +42,7 @@ class Explainer:
         self.history = History(frame, target, fit, time, self.columns, leads) if time else None
         levels = sum(column.levels for column in self.columns)
         self.singles = leads.search(target.interest, levels)
-        with_pairs = target.interest >= 1 and len(self.columns) > 1
+        with_pairs = target.interest >= 1 and not target.sign and len(self.columns) > 1
         self.pairs = leads.search(target.interest / 3, with_pairs * levels**2 / 2)
         self.crossed = crossed
         self.pairs_left = MAX_PAIRS if with_pairs else 0
@@ -101,7 +101,9 @@ class Explainer:
         unused = [tally for tally in self.tallies if tally.column.ref not in used]
         options: list[tuple[Group | Change, float, Search]] = [
             (group, group.gain, self.singles)
-            for group in filter(None, (best_single(tally, least) for tally in unused))
+            for group in filter(
+                None, (best_single(tally, least, self.target.sign) for tally in unused)
+            )
         ]
         if self.fit.fresh:
             singles = (

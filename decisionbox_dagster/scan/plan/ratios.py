@@ -21,6 +21,7 @@ def in_place_of_parts(targets: list[Target], layout: Layout, wishes: Wishes) -> 
             money | {part.ref, *measure.columns},
             max_findings=FEW_FINDINGS,
             of_stake=True,
+            sign=int(part.ref in measure.over),
         )
         for part in layout.own("amount")
         if not wishes.named(part) and (measure := _ratio(part, layout))

@@ -36,6 +36,8 @@ class Target:
     max_findings: int = MAX_FINDINGS
     # A part of the stake, over the stake.
     of_stake: bool = False
+    # With 1, only the groups that lie above the rest are of interest.
+    sign: int = 0
 
     def is_worth_a_search(self, level: float) -> bool:
         return not self.of_stake or abs(level) >= MIN_PART
