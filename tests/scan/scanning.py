@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import pyarrow as pa
@@ -30,6 +31,7 @@ class Scanned:
     steps: dict[int, ScanStep]
     # Best first, with those that were rejected and those that are only background.
     insights: list[Insight]
+    queries: int
 
     @property
     def findings(self):
@@ -103,11 +105,15 @@ def discover(tables, pack="general", **focus):
     focus, hints = Focus.model_validate(focus), _hints(pack)
     with tempfile.TemporaryDirectory() as folder:
         path = write(Path(folder, "data.duckdb"), tables)
-        with open_fence(config_of(parse_source(str(path)))) as fence:
+        with (
+            open_fence(config_of(parse_source(str(path)))) as fence,
+            patch.object(fence, "query", wraps=fence.query) as query,
+        ):
             schema = index_tables(fence, focus)
             steps = dict(enumerate(scan(fence, schema, focus, hints)))
             drafts = draft_insights(steps, schema, focus, hints)
-            scanned = Scanned(schema, steps, rank([validate(fence, schema, d) for d in drafts]))
+            insights = rank([validate(fence, schema, draft) for draft in drafts])
+        scanned = Scanned(schema, steps, insights, query.call_count)
         assert_reproducible(path, [insight for insight in scanned.insights if insight.checked])
     assert [step.error for step in steps.values() if step.error] == []
     verdicts = [insight.validation for insight in scanned.insights]
@@ -119,6 +125,7 @@ def assert_reproducible(path, insights):
     if not insights:
         return
     with duckdb.connect(path, read_only=True) as connection:
+        connection.execute("SET TimeZone = 'UTC'")
         for insight in insights:
             shown = insight.evidence
             rows = connection.sql(shown.sql).select("value, baseline, n").fetchall()
