@@ -18,7 +18,10 @@ def action_brief(action: Json) -> None:
     with card(action["id"], height="stretch", gap="xsmall"):
         _marks(action)
         headline(action["id"], "actions", action["title"], id=action["id"])
-        st.caption(plain(sentence(action["expected_impact"]["estimated_improvement"])))
+        for first in action["actions"][:1]:
+            st.text(first)
+        if impact := action["expected_impact"]["estimated_improvement"]:
+            st.caption(f"At stake: {plain(impact)}")
 
 
 def action_card(action: Json, findings: dict[str, Json], feedback: Json) -> None:

@@ -1,5 +1,8 @@
 """What stands behind a finding: its figures, its check, its SQL and its course."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
 
 from decisionbox_ui import figures
@@ -61,19 +64,13 @@ def show_listing(listing: Json, claim: Json) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    columns = dict(zip(listing["columns"], zip(*listing["rows"], strict=True), strict=False))
-    # The first column is a key, which gets no separators.
-    key, *amounts = listing["columns"]
-    table = {name: list(map(_rounded, columns.get(name, ()))) for name in amounts}
-    config = {
-        name: st.column_config.NumberColumn(label(name), format="localized")
-        if all(isinstance(cell, int | float | None) for cell in cells)
-        else st.column_config.TextColumn(label(name))
-        for name, cells in table.items()
-    }
+    # A key is text, so that it gets no separators.
+    table = {sentence(noun): [str(cells[0]) for cells in listing["rows"]]}
+    for place, name in enumerate(listing["columns"][1:], 1):
+        table[label(name)] = [cells[place] for cells in listing["rows"]]
     st.dataframe(
-        {key: list(map(str, columns.get(key, ()))), **table},
-        column_config={key: sentence(noun), **config},
+        table,
+        column_config={name: _column(cells) for name, cells in table.items()},
         height=280 if len(listing["rows"]) > 7 else "auto",
     )
     if listing["truncated"]:
@@ -84,8 +81,12 @@ def show_listing(listing: Json, claim: Json) -> None:
         sql(listing["sql"])
 
 
-def _rounded(cell: object) -> object:
-    return round(cell, 2) if isinstance(cell, float) and abs(cell) >= 1 else cell
+def _column(cells: Sequence[object]) -> Any:
+    numbers = [cell for cell in cells if isinstance(cell, int | float)]
+    if not numbers:
+        return st.column_config.TextColumn()
+    whole = all(each == round(each) for each in numbers)
+    return st.column_config.NumberColumn(format="%,d" if whole else "%,.2f")
 
 
 def show_check(finding: Json) -> None:
@@ -107,7 +108,8 @@ def show_trend(finding: Json) -> None:
     if not (history := finding.get("history")):
         return
     st.header("Across runs", anchor=False)
-    st.text(f"First seen on {day(history['first_seen'])}. {history['text']}")
+    since = f" First seen on {day(history['first_seen'])}."
+    st.text(history["text"] + since * (history["status"] != "new"))
     readings = [each for each in history["runs"] if "value" in each]
     if len(readings) > 1 and finding.get("claim") and finding.get("evidence"):
         with card("trend"):

@@ -23,7 +23,8 @@ HISTORIES = {
     "resolved": ("Resolved", "green"),
 }
 _RATINGS = {"like": "thumb_up: Liked", "dislike": "thumb_down: Disliked"}
-_BRIEF_CHARACTERS = 260
+_BRIEF_CHARACTERS = 400
+_PADDING = {"top": 4, "right": 34, "bottom": 4, "left": 2}
 
 
 def verdict_of(finding: Json) -> str:
@@ -66,7 +67,8 @@ def chart(finding: Json, height: int) -> None:
 
 
 def draw(spec: Json, height: int, name: str) -> None:
-    fitted = {**spec, "height": height, "background": "transparent"}
+    # The longest bar's figure stands beyond the plot.
+    fitted = {**spec, "height": height, "background": "transparent", "padding": _PADDING}
     st.vega_lite_chart(spec=fitted, width="stretch", alt=f"Chart: {name}")
 
 
@@ -86,12 +88,10 @@ def finding_card(finding: Json, wide: bool = True) -> None:
 
 def brief(description: str) -> str:
     """Whole sentences, so that no figure is cut off from what qualifies it."""
-    end = description.find(". ", _BRIEF_CHARACTERS // 2)
-    return (
-        description
-        if len(description) <= _BRIEF_CHARACTERS or end < 0
-        else f"{description[: end + 1]} …"
-    )
+    end = description.rfind(". ", 0, _BRIEF_CHARACTERS)
+    if len(description) <= _BRIEF_CHARACTERS or end < 0:
+        return description
+    return f"{description[: end + 1]} …"
 
 
 def nothing_yet() -> None:

@@ -6,7 +6,7 @@ from decisionbox_ui import api, session
 from decisionbox_ui.api import Json
 from decisionbox_ui.notices import reported
 from decisionbox_ui.parts.layout import card, row
-from decisionbox_ui.wording import counted, dollars, dotted, file_size, lasted, moment, plain
+from decisionbox_ui.wording import dollars, dotted, file_size, lasted, moment, plain
 
 ACTIVE = ("pending", "running")
 POLL_SECONDS = 2
@@ -118,6 +118,5 @@ def run_history(runs: list[Json]) -> None:
                 with st.container(width=170):
                     session.link("run", moment(run["started_at"]), id=run["id"])
                 st.markdown(status_badge(run), width=100)
-                found = run["status"] == "completed" and counted(run["insights_found"], "finding")
-                st.caption(dotted(found, duration(run), TRIGGERS[run["trigger"]]))
+                st.caption(dotted(duration(run), TRIGGERS[run["trigger"]]))
                 st.text(dollars(run["cost_usd"]))

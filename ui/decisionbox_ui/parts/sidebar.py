@@ -13,21 +13,21 @@ def sidebar(projects: list[Json]) -> None:
     with st.sidebar:
         if session.has_project():
             _switch(projects)
-            with st.container(gap="xxsmall"):
+            with st.container(gap="xsmall"):
                 session.link("overview", "Overview", icon=":material/home:")
                 session.link("findings", "Findings", icon=":material/insights:")
                 session.link("actions", "Actions", icon=":material/task_alt:")
                 session.link("ask", "Ask", icon=":material/forum:")
                 session.link("search", "Search", icon=":material/search:")
                 session.link("lists", "Lists", icon=":material/bookmarks:")
-            with st.container(gap="xxsmall"):
+            with st.container(gap="xsmall"):
                 st.caption("Behind the findings")
                 session.link("data", "Data", icon=":material/table:")
                 session.link("audit", "Audit", icon=":material/fact_check:")
                 session.link("prompts", "Prompts", icon=":material/edit_note:")
                 if session.may("member"):
                     session.link("settings", "Settings", icon=":material/settings:")
-        with st.container(gap="xxsmall"):
+        with st.container(gap="xsmall"):
             st.caption("Workspace")
             if session.may("member"):
                 session.link("start", "New project", icon=":material/add:")

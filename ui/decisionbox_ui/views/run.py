@@ -7,7 +7,7 @@ from decisionbox_ui.api import ApiError, Json
 from decisionbox_ui.notices import done, reported
 from decisionbox_ui.parts import runs
 from decisionbox_ui.parts.layout import card, heading, row
-from decisionbox_ui.wording import counted, dollars, dotted, local, moment, plain
+from decisionbox_ui.wording import dollars, dotted, local, moment, plain
 
 FEED_LENGTH = 100
 _ICONS = {
@@ -71,8 +71,8 @@ def show_live(run_id: str, status: str) -> None:
         with card("phases"):
             show_phases(run)
             runs.progress(run)
-            spent = f"Cost {dollars(run['cost_usd'])}"
-            st.caption(dotted(runs.duration(run), counted(run["total_queries"], "step"), spent))
+            spent = f"Cost: {dollars(run['cost_usd'])}"
+            st.caption(dotted(runs.duration(run), f"Queries: {run['total_queries']:,}", spent))
         show_feed(run)
 
 
