@@ -13,7 +13,7 @@ Direction = Literal["up", "down"]
 Op = Literal["=", "!=", "in", "<", "<=", ">", ">="]
 Scalar = bool | int | float | str
 Fault = Literal[
-    "missing", "placeholder", "negative", "orphan", "duplicate", "order", "stale", "class"
+    "missing", "placeholder", "negative", "orphan", "duplicate", "order", "stale", "class", "range"
 ]
 
 

@@ -42,6 +42,8 @@ class ColumnProfile(BaseModel):
     scales_with: list[str] = []
     # For a time, the time columns that come before it on nearly every row.
     follows: list[str] = []
+    # Is missing just where a later time is, as a ticket's resolution is until it closes.
+    filled_at_end: bool = False
 
 
 class Link(BaseModel):

@@ -183,7 +183,7 @@ def load(reader: Reader, subject: Subject, schema: Schema) -> Frame:
     key = layout.fields[subject.scope.grain] if subject.scope.grain and not key else key
     by = [key.ref] if key else [f"{layout.table.name}.{name}" for name in layout.table.sample_by]
     share = min(bound / max(rows, 1), 1.0)
-    if share < 1 and by:
+    if share < 1:
         hashed = [units.reach.column(ref) for ref in by]
         units.filters.append(portable.sampled(hashed, share, reader.dialect))
     query = units.select(**{f"c{place}": tree for place, tree in enumerate(trees)})

@@ -111,9 +111,14 @@ def by_importance(catalogue: Mapping[Table, Sequence[Column]], focus: Focus) -> 
     for table in ranked:
         homes[squashed(words.rows_of(table.name).removesuffix(" rows"))].append(table)
     ordered: dict[Table, None] = {}
+
+    def lookups(table: Table) -> list[Table]:
+        named = (squashed(words.things_of(column.name)) for column in catalogue[table])
+        return [
+            home for each in named for home in (homes.get(each) or homes.get(each[:-1], []))[:1]
+        ]
+
     for table in ranked:
-        ordered[table] = None
-        for column in catalogue[table]:
-            things = squashed(words.things_of(column.name))
-            ordered |= dict.fromkeys((homes.get(things) or homes.get(things[:-1], []))[:1])
+        near = lookups(table)
+        ordered |= dict.fromkeys([table, *near, *(far for each in near for far in lookups(each))])
     return list(ordered)

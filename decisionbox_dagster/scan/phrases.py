@@ -14,6 +14,8 @@ _OPS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 def number(value: float) -> str:
     """About three significant digits."""
     size = abs(value)
+    if size >= 1e15:
+        return f"{value:.2e}"
     if size >= 1e6:
         unit, name = (1e9, "billion") if size >= 1e9 else (1e6, "million")
         return f"{value / unit:,.2f} {name}"

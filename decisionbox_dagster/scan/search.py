@@ -22,7 +22,7 @@ from decisionbox_dagster.scan.find.cohorts import search_cohorts
 from decisionbox_dagster.scan.find.concentration import search_concentration
 from decisionbox_dagster.scan.find.funnels import find_funnel, note_weakest_step
 from decisionbox_dagster.scan.find.leads import Leads
-from decisionbox_dagster.scan.find.measures import search_measures, sensitivity
+from decisionbox_dagster.scan.find.measures import roll_ups, search_measures, sensitivity
 from decisionbox_dagster.scan.find.volume import Volumes
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, load
 from decisionbox_dagster.scan.plan import subjects
@@ -168,6 +168,9 @@ class _TableScan:
         frame = load(self.reader, self.rows, self.schema)
         if len(frame) < MIN_ROWS:
             return None
+        for column in roll_ups(frame):
+            for subject in (self.rows, *self.others):
+                subject.segments = [each for each in subject.segments if each is not column]
         quality.note_faults(frame, self.checks, leads)
         frame = self._without_funnel(quality.without_other_class(frame, leads))
         if self.is_main:

@@ -188,9 +188,11 @@ def _verdict(
         holds = f"the gap is beyond chance, {allowing}"
     # A count that was scaled up from a sample was never stated to anyone.
     sampled = stated is not None and stated.sample_share < 1
-    names = ("value", "baseline") if sampled else ("value", "baseline", "n")
-    pairs = [(getattr(stated, name, 0), getattr(evidence, name)) for name in names]
-    if any(a and b is not None and abs(a - b) > TOLERANCE * abs(b) for a, b in pairs):
+    names = (
+        ("value", "baseline", "n") if stated and stated.n and not sampled else ("value", "baseline")
+    )
+    pairs = [(getattr(stated, name, None), getattr(evidence, name)) for name in names]
+    if any(a is not None and b is not None and abs(a - b) > TOLERANCE * abs(b) for a, b in pairs):
         return (
             "adjusted",
             f"{counted}: {holds}, but a figure was over 20% off and has been corrected.",

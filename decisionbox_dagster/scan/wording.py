@@ -42,7 +42,9 @@ def describe(claim: Claim, evidence: Evidence) -> str:
 def _texts(claim: Claim, evidence: Evidence) -> tuple[str, str]:
     if claim.analysis:
         return analysis_texts(claim, evidence, label(claim), noun(claim))
-    if claim.fault and (claim.fault != "missing" or not claim.over_time):
+    if claim.fault == "missing" and claim.over_time:
+        return _gone_missing(claim, evidence)
+    if claim.fault:
         return _note(claim, evidence)
     if evidence.baseline is None:
         return _level(claim, evidence)
@@ -172,6 +174,15 @@ def _weakest_step(claim: Claim, evidence: Evidence, others: float) -> tuple[str,
         f"{1 - evidence.value:.0%} of {noun(claim)} are lost between {before} and {after}",
         f"of the {count(evidence.n, noun(claim))} that reach {before}, {percent(evidence.value)} "
         f"go on to {after}, against {percent(others)} at the other steps.",
+    )
+
+
+def _gone_missing(claim: Claim, evidence: Evidence) -> tuple[str, str]:
+    what, span = label(claim).removeprefix("share with no "), periods(claim).inside[0]
+    when = f"since {day(span[0])}" if claim.window and not claim.window.end else during(span)
+    return (
+        f"{what} is missing on {evidence.value:.0%} of {noun(claim)}{_where(claim)} {when}",
+        _change(claim, evidence, evidence.baseline or 0)[1],
     )
 
 

@@ -30,6 +30,7 @@ REVENUE = _set(
 DISCOUNT = _set("discount disc rebate markdown rabatt descuento remise sconto korting desconto")
 COST = _set("cost costs fee fees charge charges tax paid payment kosten costo coste cout")
 MEASURED = _set("rating score stars age days minutes hours seconds duration times pct percent")
+PERCENT = _set("pct percent percentage prozent porcentaje pourcentage")
 SIGNED = _set("profit margin balance delta change diff net growth offset lat lon lng idx")
 PERIOD = _set("year month week weekday quarter hour jahr monat woche ano mes semana annee mois")
 PERSON = _set(

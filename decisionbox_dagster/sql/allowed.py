@@ -96,7 +96,7 @@ NAMED_FUNCTIONS = {
     """),
     "redshift": _names("fnv_hash date_part date_part_year ratio_to_report json_array_length"),
     "snowflake": _names("hash ratio_to_report conditional_true_event conditional_change_event"),
-    "tsql": _names("checksum hashbytes isnumeric isdate stdevp var varp patindex datalength"),
+    "tsql": _names("checksum hashbytes newid isnumeric isdate stdevp var varp patindex datalength"),
 }
 
 # What may stand in FROM. Other table functions take a table's or a file's name as an argument.

@@ -19,6 +19,8 @@ _BUCKET = {
     "snowflake": "ABS(HASH(:x) % :n)",
     "tsql": "ABS(CHECKSUM(HASHBYTES('MD5', CAST(:x AS NVARCHAR(400)))) % :n)",
 }
+# From 0 to 1, anew for each row. Snowflake's own is a whole number; SQL Server's is drawn once.
+_CHANCE = {"snowflake": "ABS(RANDOM() % 1000000) / 1000000", "tsql": "RAND(CHECKSUM(NEWID()))"}
 _SECONDS = {
     "bigquery": "TIMESTAMP_DIFF(CAST(:b AS TIMESTAMP), CAST(:a AS TIMESTAMP), SECOND)",
     "databricks": "TIMESTAMPDIFF(SECOND, :a, :b)",
@@ -109,7 +111,9 @@ def bucket(value: exp.Expr, buckets: int, dialect: str) -> exp.Expr:
 
 
 def sampled(columns: Sequence[exp.Expr], share: float, dialect: str) -> exp.Expr:
-    """True for about `share` of the distinct values of the columns together."""
+    """True for about `share` of the columns' distinct values together; with no column, of rows."""
+    if not columns:
+        return sql(f"{_CHANCE.get(dialect, 'RAND()')} < :share", dialect, share=share)
     buckets = 100_003
     parts = [sql("COALESCE(:x, 0)", x=bucket(c, buckets, dialect)) for c in columns]
     picked = parts[0] if len(parts) == 1 else sql(":x % :n", x=total(parts), n=buckets)

@@ -188,9 +188,9 @@ def test_harmless_gaps_rank_below_findings():
         "returned": draw.chance(0.1 * times(1.8, till == "self")),
     }
     products = {"product_id": np.arange(300), "aisle": aisle, "package_size": size}
-    finding, note = discover({"sales": sales, "products": products}).findings
+    finding, *_, note = discover({"sales": sales, "products": products}).findings
 
-    assert finding.claim.kind == "segment"
+    assert finding.claim.segment[0].value == "self"
     assert (note.claim.fault, note.severity) == ("orphan", "low")
 
 
@@ -202,7 +202,7 @@ def test_harmless_gaps_rank_below_findings():
         (
             730,
             [355, 720],
-            ["The same days a year earlier were much alike, so this looks seasonal."],
+            ["The same days a year later were much alike, so this looks seasonal."],
         ),
     ],
 )

@@ -8,7 +8,7 @@ from tests.scan.tables import Draw, dates, day_of, later, only, times, without
 
 
 def test_one_accounts_habit_is_not_its_regions():
-    draw = Draw(12000)
+    draw = Draw(12000, seed=1)
     region, habit = draw.of(120).pick("a b c d"), draw.of(120).rng.beta(0.5, 3, 120)
     who = draw.whole(120, draw.of(120).skewed(spread=1))
     orders = {"customer_id": who, "on": dates(draw.whole(25)), "returned": draw.chance(habit[who])}

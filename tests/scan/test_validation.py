@@ -22,7 +22,7 @@ TABLES = {
         "farm": FARM,
         "spoilt": SPOILT,
         "kilos": draw.amounts(20 * times(1.04, FARM == "Elm") * times(1.5, DAY >= 150), 0.1),
-        "tip": draw.amounts(draw.of(300).skewed(5, 1.5)[WHO], 0.1),
+        "tip": draw.amounts((draw.of(300).skewed(5, 1.5) * times(1.4, COUNTY == "east"))[WHO], 0.1),
     },
     "buyers": {"buyer_id": np.arange(300), "county": COUNTY},
 }

@@ -1,6 +1,6 @@
 """Check a shift, a spike or a trend against the series' own variation."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from decisionbox_dagster.sql.portable import sql
 
 # In a segment, a change that shows only beside the rest must show at least this well alone.
 OWN_CHANGE = 0.01
-YEAR = 365
+YEAR = timedelta(days=365)
 # A window this short, at the end of the data, may hold rows whose outcome is still to come.
 RECENT_DAYS = 30
 UNITS_PER_POINT = 40
@@ -117,15 +117,18 @@ def _caveats(checking: Checking, spans: Periods, own: Series) -> list[str]:
         caveats.append(
             "These are the newest rows, and some may not have reached their outcome yet."
         )
-    last_year = [
-        (date.fromordinal(start.toordinal() - YEAR), date.fromordinal(end.toordinal() - YEAR))
-    ]
-    if last_year[0][0] < spans.whole[0]:
+    other_years = {
+        name: (start + shift, end + shift)
+        for name, shift in (("earlier", -YEAR), ("later", YEAR))
+        if spans.whole[0] <= start + shift and end + shift <= spans.whole[1]
+    }
+    if not other_years:
         caveats.append("There is no earlier year to compare with, so this may be seasonal.")
-    elif claim.kind != "trend" and length(spans.inside) < YEAR / 2:
-        then, baseline = own.level(own.during(last_year)), checking.evidence.baseline or 0
+    elif claim.kind != "trend" and length(spans.inside) < YEAR.days / 2:
+        name, span = next(iter(other_years.items()))
+        then, baseline = own.level(own.during([span])), checking.evidence.baseline or 0
         if (then - baseline) / (checking.evidence.value - baseline or 1) > 0.5:
-            caveats.append("The same days a year earlier were much alike, so this looks seasonal.")
+            caveats.append(f"The same days a year {name} were much alike, so this looks seasonal.")
     return caveats
 
 

@@ -15,9 +15,16 @@ from decisionbox_dagster.scan.find.fit import Fit
 from decisionbox_dagster.scan.find.history import History
 from decisionbox_dagster.scan.find.leads import PROVISIONAL, Leads, Search, claim_of, evidence_of
 from decisionbox_dagster.scan.find.pairs import Pairs
-from decisionbox_dagster.scan.find.segments import Group, Tally, best_single, compare, explains
+from decisionbox_dagster.scan.find.segments import (
+    Group,
+    Tally,
+    best_single,
+    compare,
+    explains,
+    vanishes_within,
+)
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
-from decisionbox_dagster.scan.plan.targets import LIKELY_OUTCOME, MAX_FINDINGS, Target
+from decisionbox_dagster.scan.plan.targets import ANY_AMOUNT, LIKELY_OUTCOME, MAX_FINDINGS, Target
 from decisionbox_dagster.scan.stats.gaps import Gap, is_wide, matters
 
 MAX_PAIRS = 2
@@ -165,6 +172,11 @@ class Explainer:
             return False
         if self._is_proxy(group) if single else not self._needs_both(group, raw):
             return False
+        if self._had_unusual_days(group):
+            return False
+        if self._turns_by_order(group, raw):
+            fit.subtract(inside.astype(np.intp), 2)
+            return True
         self._keep(group, replace(raw, p=max(raw.p, net.p)), search)
         if single:
             self._add_other_extreme(group, raw)
@@ -195,6 +207,34 @@ class Explainer:
             and explains(tally.column, self.fit, inside, outside)
             for tally in self.tallies
         )
+
+    def _had_unusual_days(self, group: Group) -> bool:
+        """The rest fared the same on the days that the group has."""
+        if self.history is None:
+            return False
+        time = self.history.time
+        pools = np.append(time.pools, time.pools.max() + 1)
+        return vanishes_within(pools[time.places], self.fit, group.inside, group.outside)
+
+    def _turns_by_order(self, group: Group, raw: Gap) -> bool:
+        """Smaller lines may only mean that larger orders are cut into more of them."""
+        subject, measure = self.frame.subject, self.target.measure
+        order = subject.layout.grain
+        if (
+            not order
+            or subject.scope.grain
+            or measure.agg != "mean"
+            or self.target.interest > ANY_AMOUNT
+        ):
+            return False
+        if not {part.column.ref for part in group.parts} <= subject.layout.fixed_by(order):
+            return False
+        orders = self.frame.key(order)[0]
+        inside, outside = (
+            self.fit.y[rows].sum() / len(np.unique(orders[rows]))
+            for rows in (group.inside, group.outside)
+        )
+        return (inside > outside) != raw.up and matters(inside, outside, False)
 
     def _needs_both(self, group: Group, raw: Gap) -> bool:
         inside, cluster = group.inside, segments.cluster_of(self.frame, group)

@@ -41,6 +41,7 @@ class History:
         self.segments = leads.search(target.interest / 2, len(time.days) * self.levels)
         self.first: Change | None = None
         self.found: set[tuple[object, ...]] = set()
+        self.days_told: set[tuple[object, int]] = set()
 
     def overall(self, least: float) -> Change:
         r, v = (self.time.by_day(x) for x in (self.fit.residuals, self.fit.variances))
@@ -60,6 +61,9 @@ class History:
         # One lasting change per series: a second is the first one's curve.
         if claim is None or (key in self.found and candidate.shape.kind != "spike"):
             return False
+        days = {(key, day) for day in range(candidate.shape.start, candidate.shape.end)}
+        if days & self.days_told:
+            return False
         search, raw = self.search_for(candidate), self._test(candidate, claim, adjusted=False)
         if not search.passes(raw.p):
             return False
@@ -70,6 +74,7 @@ class History:
         if not is_gap or self.target.measure.gather or raw.value - raw.baseline >= MIN_NULL_BURST:
             self._keep(candidate, claim, replace(raw, p=max(raw.p, net.p)))
         self.found.add(key)
+        self.days_told |= days
         self.fit.subtract(*self.time.term(candidate))
         return True
 

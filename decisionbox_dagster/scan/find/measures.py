@@ -12,6 +12,7 @@ from decisionbox_dagster.scan.find.fit import Fit
 from decisionbox_dagster.scan.find.leads import Leads
 from decisionbox_dagster.scan.find.pairs import Pairs
 from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
+from decisionbox_dagster.scan.plan.layout import Field
 from decisionbox_dagster.scan.plan.targets import ANY_CATEGORY, Target
 from decisionbox_dagster.scan.profile.relations import rank_correlation
 from decisionbox_dagster.scan.reading import floats
@@ -47,6 +48,25 @@ def search_measures(frame: Frame, leads: Leads) -> None:
         ).run()
 
 
+def roll_ups(frame: Frame) -> list[Field]:
+    """Amounts on an entity's own row that only count, or add up, these very rows."""
+    layout = frame.subject.layout
+    if layout.entity is None:
+        return []
+    codes, size = frame.key(layout.entity)
+    stakes = [frame.figures(layout.stake)[0]] if layout.stake else []
+    totals = [add_up(codes, size, values)[1:] for values in (None, *stakes)]
+    one_row = np.zeros(size, np.intp)
+    one_row[codes] = np.arange(len(codes))
+    return [
+        column
+        for column in frame.subject.segments
+        if column.profile.role == "amount" and column.ref in layout.fixed_by(layout.entity)
+        for values in [floats(frame.values(column.ref))[one_row[1:]]]
+        if any(rank_correlation(values, total) > RESTATES for total in totals)
+    ]
+
+
 def fit_of(frame: Frame, target: Target) -> Fit | None:
     """None if there is too little, or nothing that varies."""
     y, w = frame.figures(target.measure)
@@ -77,10 +97,16 @@ def _matured(frame: Frame, target: Target, fit: Fit) -> Timeline | None:
     layout = frame.subject.layout
     end = layout.fields[target.measure.columns[1]].profile
     last, last_end = (date.fromisoformat(str(time)[:10]) for time in (layout.until, end.high))
-    slow = math.ceil(np.quantile(fit.y[fit.w > 0], 0.95))
+    # An average feels its few longest, and only the older rows show how long those are.
+    places = frame.calendar[1]
+    older = np.abs(fit.y[(fit.w > 0) & (places <= np.median(places[fit.w > 0]))])
+    longest = np.quantile(older, 0.95, weights=older + 1e-9, method="inverted_cdf")
+    slow = math.ceil(min(longest, layout.days / 2))
     if not end.null_share and last_end.toordinal() > last.toordinal() + slow / 2:
         return None
-    return timeline(frame, date.fromordinal(max(min(last, last_end).toordinal() - slow, 1)))
+    return timeline(
+        frame, date.fromordinal(max(min(last.toordinal(), last_end.toordinal() - slow), 1))
+    )
 
 
 def _restates(frame: Frame, column: Segmenter, fit: Fit) -> bool:
@@ -104,6 +130,7 @@ def _associated(
     # An outcome explains nothing, and a flag is itself searched as one.
     columns = [c for c in columns if c.column.profile.role != "flag" or c.column.via]
     columns = [c for c in columns if not _share_names(own, c)]
+    columns = [c for c in columns if c.column.profile.placeholder is None]
     if own.ref not in crossed:
         crossed[own.ref] = [_strongest(own, column) for column in columns]
     level = own.values.index(target.measure.value)

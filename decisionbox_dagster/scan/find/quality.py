@@ -28,6 +28,7 @@ NOTABLE: dict[Fault, tuple[float, float]] = {
     "placeholder": (0.005, 1.0),
     "negative": (0.0005, 0.1),
     "order": (0.0005, 0.2),
+    "range": (0.0005, 0.05),
 }
 CLASS_FACTOR = 50
 CLASS_ROWS = 0.05
@@ -70,6 +71,9 @@ def checks(layout: Layout) -> Iterator[Check]:
         signed = words.hints(column.name, words.SIGNED) or float(str(profile.placeholder or 0)) < 0
         if (positive or profile.whole) and not (signed or derived) and float(str(profile.low)) < 0:
             yield Check("negative", share([column], name, op="<", value=0))
+        is_share = words.hints(column.name, words.PERCENT) and float(str(profile.low)) >= 0
+        if is_share and float(str(profile.high)) > 100 and not (signed or profile.placeholder):
+            yield Check("range", share([column], f"{name} over 100", op=">", value=100))
     ends = layout.own("time")
     for end in [end for end in ends if not words.hints(end.name, words.AUDIT)]:
         if layout.clock and not layout.clock.via and layout.clock.name in end.profile.follows:

@@ -10,7 +10,7 @@ from decisionbox_dagster.scan.frame import MIN_GROUP, Frame, Segmenter
 from decisionbox_dagster.scan.plan.layout import Field
 from decisionbox_dagster.scan.stats.gaps import Gap, gap
 from decisionbox_dagster.scan.stats.shapes import gains
-from decisionbox_dagster.scan.stats.sums import Floats, Mask, Sums, add_up, quotient
+from decisionbox_dagster.scan.stats.sums import Codes, Floats, Mask, Sums, add_up, quotient
 
 MAX_MERGED = 4
 # A gap is put down to another column if less than this much of it is left within its groups.
@@ -136,10 +136,16 @@ def compare(
 def explains(
     other: Segmenter, fit: Fit, inside: Mask, outside: Mask, left: float = LEFT_WITHIN
 ) -> bool:
-    """Whether the gap vanishes, or turns, within the other column's groups."""
+    return vanishes_within(other.codes, fit, inside, outside, left)
+
+
+def vanishes_within(
+    groups: Codes, fit: Fit, inside: Mask, outside: Mask, left: float = LEFT_WITHIN
+) -> bool:
+    """Whether the gap vanishes, or turns, within each of the groups."""
     side = np.where(inside, 0, np.where(outside, 1, 2))
-    cells = other.codes * 3 + side
-    y, w = (add_up(cells, other.size * 3, x).reshape(-1, 3)[:, :2] for x in (fit.y, fit.w))
+    cells, size = groups * 3 + side, (int(groups.max()) + 1) * 3
+    y, w = (add_up(cells, size, x).reshape(-1, 3)[:, :2] for x in (fit.y, fit.w))
     overlap = quotient(w.prod(axis=1), w.sum(axis=1))
     # Where the groups never meet, the two columns are the same split.
     if overlap.sum() < 0.1 * w.sum(axis=0).prod() / w.sum():

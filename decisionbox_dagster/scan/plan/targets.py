@@ -140,7 +140,7 @@ def _rates(column: Field, layout: Layout, wishes: Wishes) -> Iterator[Target]:
         most = MAX_FINDINGS if interest > ANY_CATEGORY else 1
         return Target(measure, interest, good, blocked, by_time=settled, max_findings=most)
 
-    if not values:
+    if not values or _is_named_score(column, wishes):
         return
     hinted = [value for value in values if isinstance(value, str) and wishes.good(value)]
     yes = [value for value in values if words.is_yes(value)] if profile.role == "flag" else []
@@ -191,9 +191,17 @@ def _amounts(layout: Layout, wishes: Wishes) -> list[Field]:
     scores = [
         column
         for column in layout.own("category")
-        if column.profile.whole and wishes.good(column.name) and not words.names_an_id(column.name)
+        if column.profile.whole and not words.names_an_id(column.name)
+        if wishes.good(column.name) or _is_named_score(column, wishes)
     ]
     return layout.own("amount") + scores
+
+
+def _is_named_score(column: Field, wishes: Wishes) -> bool:
+    """An outcome of a few whole numbers, none of which the project singles out."""
+    named, profile = wishes.named(column), column.profile
+    is_number = profile.role == "category" and profile.whole and not words.names_an_id(column.name)
+    return is_number and bool(named) and all(outcome.value is None for outcome in named)
 
 
 def _amount(column: Field, layout: Layout, wishes: Wishes) -> Target | None:
@@ -241,7 +249,8 @@ def _durations(layout: Layout, wishes: Wishes) -> Iterator[Target]:
         label = f"time from {_event(clock.name)} to {_event(end.name)}"
         measure = Measure(agg="mean", columns=[clock.ref, end.ref], label=label, unit="days")
         good = next((outcome.good for outcome in named), None)
-        yield Target(measure, NAMED_BY_PROJECT if named else LIKELY_OUTCOME, good)
+        interest = NAMED_BY_PROJECT if named else LIKELY_OUTCOME
+        yield Target(measure, interest, good, frozenset(end.refs(end.profile.tied)))
 
 
 def _event(name: str) -> str:
@@ -257,7 +266,7 @@ def gap_targets(layout: Layout) -> list[Target]:
         for column in layout.own("reference", "category", "flag", "amount", "text", "personal")
         if layout.clock and 0.002 < column.profile.null_share < 0.998
         # The newest rows always lack what is filled in at their end.
-        if not words.hints(column.name, words.ENDED)
+        if not (column.profile.filled_at_end or words.hints(column.name, words.ENDED))
     ]
 
 

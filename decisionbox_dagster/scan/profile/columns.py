@@ -18,11 +18,13 @@ TIMES = (ColumnType.DATE, ColumnType.TIMESTAMP)
 FEW_VALUES = 60
 FEW_CODES = 12
 NEARLY_UNIQUE = 0.95
+# Beyond these sizes, sums of squares leave a float's range.
+MEASURABLE = (1e-60, 1e60)
 _EMAIL_OR_PHONE = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\+\d[\d ()-]{7,}")
 _PLACEHOLDER = re.compile(r"-1|-9+|99+")
 
 
-@dataclass
+@dataclass(eq=False)
 class Sampled:
     """A column's values in the sample, beside the profile that is being made of them."""
 
@@ -88,6 +90,9 @@ def _describe_numbers(sampled: Sampled) -> None:
     if not len(finite):
         return
     low, high = float(finite.min()), float(finite.max())
+    if (low or high) and not MEASURABLE[0] < max(-low, high) < MEASURABLE[1]:
+        profile.distinct = 0
+        return
     profile.low, profile.high = scalar(low), scalar(high)
     profile.whole = bool((finite == np.round(finite)).all())
     for extreme in (high, low):
@@ -98,9 +103,9 @@ def _describe_numbers(sampled: Sampled) -> None:
             profile.placeholder = scalar(extreme) if apart else profile.placeholder
 
 
-def role_of(sampled: Sampled, first: bool) -> Role:
-    """`first` if it is the table's first column. Its relations must be known by now."""
-    profile = sampled.profile
+def role_of(sampled: Sampled, table: list[Sampled]) -> Role:
+    """Its relations must be known by now."""
+    profile, first = sampled.profile, sampled is table[0]
     if profile.distinct <= 1:
         return "ignored"
     if profile.type in TIMES:
@@ -109,9 +114,20 @@ def role_of(sampled: Sampled, first: bool) -> Role:
         return "personal"
     if sampled.nearly_unique and _can_be_key(sampled, first):
         return "key"
+    if words.names_an_id(profile.name) and _repeats_whole_rows(sampled, table):
+        return "key"
     if profile.distinct == 2:
         return "flag"
     return _number_role(sampled) if profile.type in NUMBERS else _text_role(sampled)
+
+
+def _repeats_whole_rows(sampled: Sampled, table: list[Sampled]) -> bool:
+    """A key whose rows were loaded twice. The lines of one order would differ in something."""
+    if len(table) < 3 or not FEW_VALUES < len(sampled.levels) >= len(sampled.codes) / 3:
+        return False
+    one_row = np.zeros(len(sampled.levels) + 1, np.intp)
+    one_row[sampled.codes] = np.arange(len(sampled.codes))
+    return all((other.codes == other.codes[one_row[sampled.codes]]).all() for other in table)
 
 
 def _is_code(sampled: Sampled) -> bool:

@@ -1,12 +1,12 @@
 """How a table's columns depend on each other, so that the scan does not report it as news."""
 
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 
 from decisionbox_dagster.scan.profile.columns import FEW_CODES, NUMBERS, TIMES, Sampled
 from decisionbox_dagster.scan.reading import DAY
-from decisionbox_dagster.scan.stats.sums import Codes, Floats
+from decisionbox_dagster.scan.stats.sums import Codes, Floats, add_up
 
 # Work grows with the square of the columns, and for arithmetic with the cube.
 MAX_COLUMNS = 120
@@ -47,6 +47,7 @@ def relate(columns: list[Sampled]) -> None:
             ]
     numbers = [c for c in columns if c.profile.type in NUMBERS and c.profile.distinct > 2]
     _arithmetic(numbers[:MAX_NUMBERS])
+    _longer_sums(numbers[:MAX_NUMBERS])
     times = [c for c in columns if c.profile.type in TIMES]
     for early, late in permutations(times, 2):
         gaps = late.numbers - early.numbers
@@ -69,12 +70,20 @@ def relate_by_role(columns: list[Sampled]) -> None:
         if rank_correlation(x[both], y[both]) > 0.3:
             small, large = sorted((a, b), key=lambda c: float(np.nansum(c.numbers)))
             small.profile.scales_with.append(large.profile.name)
-    for column in columns:
-        if column.profile.role in ("category", "flag") and column.profile.distinct <= FEW_CODES:
-            for amount in amounts:
-                if _are_bands(column, amount.numbers):
-                    _tie(column, amount)
-    for time in (c for c in columns if c.profile.role == "time"):
+    classes = [
+        column
+        for column in columns
+        if column.profile.role in ("category", "flag") and column.profile.distinct <= FEW_CODES
+    ]
+    for column, amount in product(classes, amounts):
+        if _are_bands(column, amount.numbers) or _switches_on(column, amount.numbers):
+            _tie(column, amount)
+    times = [c for c in columns if c.profile.role == "time"]
+    for start, end in permutations(times, 2):
+        if start.profile.name in end.profile.follows:
+            _tie(end, *_worked_out_from(end.numbers - start.numbers, amounts, classes))
+            _mark_filled_with(end, columns)
+    for time in times:
         days, codes = np.unique(np.nan_to_num(time.numbers // DAY, nan=np.inf), return_inverse=True)
         groups = _Groups(codes, len(days) - int(np.isinf(days[-1])))
         time.profile.fixes = [c.profile.name for c in columns if c is not time and groups.fix(c)]
@@ -106,6 +115,51 @@ def _are_bands(bands: Sampled, amount: Floats) -> bool:
     return len(in_order) >= MIN_REPEATS and int(np.count_nonzero(np.diff(in_order))) < len(
         bands.levels
     )
+
+
+def _switches_on(switch: Sampled, amount: Floats) -> bool:
+    """Its value says whether the amount is zero, as a status does of a refund."""
+    zero, other = (
+        add_up(switch.codes, len(switch.levels) + 1, rows)
+        for rows in (amount == 0, np.abs(amount) > 0)
+    )
+    fewer = min(zero.sum(), other.sum())
+    return bool(fewer >= MIN_REPEATS and np.minimum(zero, other).sum() <= 0.01 * fewer)
+
+
+def _worked_out_from(
+    duration: Floats, amounts: list[Sampled], classes: list[Sampled]
+) -> list[Sampled]:
+    thinned = _thinned(duration, CORRELATION_ROWS)
+    return [
+        amount
+        for amount in amounts
+        if abs(rank_correlation(thinned, _thinned(amount.numbers, CORRELATION_ROWS))) > 0.9
+    ] + [column for column in classes if _are_bands(column, duration)]
+
+
+def _mark_filled_with(end: Sampled, columns: list[Sampled]) -> None:
+    is_open = end.codes == len(end.levels)
+    for column in columns:
+        differ = np.count_nonzero((column.codes == len(column.levels)) != is_open)
+        column.profile.filled_at_end |= bool(differ < 0.05 * is_open.sum())
+
+
+def _longer_sums(numbers: list[Sampled]) -> None:
+    """A total of three parts or more is fitted exactly by the other columns."""
+    if len(numbers) < 4:
+        return
+    table = np.nan_to_num([_thinned(column.numbers, ARITHMETIC_ROWS) for column in numbers]).T
+    if len(table) < 3 * len(numbers):
+        return
+    spread = table.std(axis=0)
+    for place, total in enumerate(numbers):
+        if total.profile.tied or spread[place] < 1:
+            continue
+        others = table * (np.arange(len(numbers)) != place)
+        weights = np.linalg.lstsq(others, table[:, place])[0]
+        if np.allclose(others @ weights.round(), table[:, place], rtol=1e-4, atol=0.03):
+            _tie(total, *(numbers[part] for part in np.flatnonzero(weights.round())))
 
 
 def _arithmetic(numbers: list[Sampled]) -> None:

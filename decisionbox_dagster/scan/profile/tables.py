@@ -61,11 +61,10 @@ def profile_table(
         bounds = _time_bounds(wanted)
         whole = reader.row(portable.select(source, total=sql("COUNT(*)"), **counts, **bounds))
         profile.rows = int(whole["total"][0].as_py())
-        if profile.sample_by:
-            by = [portable.column(name) for name in profile.sample_by]
-            picked = portable.sampled(by, limit / profile.rows, reader.dialect)
-            rows = reader.read(query.where(picked), 2 * limit).table
-            sample = _describe_all(wanted, rows) if rows.num_rows > limit / 4 else sample
+        by = [portable.column(name) for name in profile.sample_by]
+        picked = portable.sampled(by, limit / profile.rows, reader.dialect)
+        rows = reader.read(query.where(picked), 2 * limit).table
+        sample = _describe_all(wanted, rows) if rows.num_rows > limit / 4 else sample
         for column in sample:
             column.profile.unique = False
             if column.profile.name in keys:
@@ -132,9 +131,9 @@ def _set_period(column: Sampled, extremes: list[float]) -> None:
 
 def _assign_roles(sample: list[Sampled], table: Table, focus: Focus) -> None:
     relations.relate(sample)
-    for place, column in enumerate(sample):
+    for column in sample:
         corrected = focus.role(table.qualified, column.profile.name)
-        column.profile.role = corrected or role_of(column, first=place == 0)
+        column.profile.role = corrected or role_of(column, sample)
         is_key = focus.declared.is_key(table.dataset, table.name, column.profile.name)
         if is_key and not corrected and column.profile.role not in ("time", "personal"):
             column.profile.role = "key"

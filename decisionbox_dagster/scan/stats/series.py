@@ -150,22 +150,30 @@ def regress(values: Floats, noise: Floats, x: Floats) -> tuple[float, float, flo
         between = max(float(np.average(residuals**2 - noise, weights=weights**2)), 0.0)
     scores = residuals * np.sqrt(weights)
     scale = max(float(scores @ scores) / (points - 2), 1.0)
-    likeness = _autocorrelation(scores)
+    likeness = _autocorrelation(scores, between / (between + float(np.median(noise))))
+    # The two fitted terms took up as many runs of like points.
+    scale /= max(1 - 4 * float(likeness[1:].sum()) / points, 0.5)
     pull = contrast / np.sqrt(weights)
     neighbours = np.correlate(pull, pull, "full")[points - 1 :]
     variance = scale * max(float(2 * neighbours @ likeness - neighbours[0]), float(neighbours[0]))
-    df = points / (2 * float(likeness @ likeness) - 1) - 2
+    # The memory is itself an estimate, and the less sure the longer it is.
+    df = (points - 2) / (4 * float(likeness.sum()) - 3)
     return slope, two_sided(slope, variance, df), math.sqrt(variance)
 
 
-def _autocorrelation(scores: Floats) -> Floats:
-    """By lag: what the first lag implies, or more where nearby lags show more."""
+def _autocorrelation(scores: Floats, lasting: float) -> Floats:
+    """By lag: what the first lag implies, or more where nearby lags show more.
+
+    `lasting` is the share of the variance that is not sampling noise, which has no memory.
+    """
     points, lags = len(scores), np.arange(len(scores))
     measured = quotient(np.correlate(scores, scores, "full")[points - 1 :], float(scores @ scores))
     # Fitting two terms makes residuals look less alike than they are.
     first = float(np.clip(measured[1] + (2 + 4 * measured[1]) / points, 0, 0.97))
     taper = np.clip(1 - lags / (3 * points ** (1 / 3)), 0, 1)
-    return np.asarray(np.maximum(first**lags, measured * taper))
+    decay = min(first / max(lasting, 0.8), 0.97)
+    implied = np.append(1, first * decay ** lags[:-1])
+    return np.asarray(np.maximum(implied, measured * taper))
 
 
 def _recurs(values: Floats, inside: Mask) -> bool:
