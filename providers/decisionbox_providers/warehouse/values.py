@@ -13,6 +13,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from decisionbox_providers.warehouse.base import QueryRejected
+
 
 def from_arrow(table: pa.Table, json_columns: Collection[int] = ()) -> pa.Table:
     """`json_columns` are the positions that hold JSON text."""
@@ -51,7 +53,12 @@ def _column(column: pa.ChunkedArray) -> Any:
     if types.is_large_string(kind) or types.is_string_view(kind):
         return column.cast(pa.string())
     if types.is_nested(kind) or types.is_interval(kind) or isinstance(kind, pa.BaseExtensionType):
-        return _array(column.to_pylist())
+        try:
+            return _array(column.to_pylist())
+        except (OverflowError, ValueError):
+            raise QueryRejected(
+                "A list or struct holds a date out of range. Cast it to text."
+            ) from None
     return column
 
 

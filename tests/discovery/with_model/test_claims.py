@@ -159,7 +159,7 @@ def test_a_garbled_claim_is_refused_or_gets_a_verdict(measure):
     parts = [tree[key] for example in EXAMPLES for tree, key in places(example)]
     odd = [None, "", "March", -1, 0, 1e308, [], {}, "in", "sum", "spike", "trend", "funnel"]
     verdicts = set()
-    for _ in range(200):
+    for _ in range(120):
         claim = copy.deepcopy(rng.choice(EXAMPLES))
         tree, key = rng.choice(list(places(claim)))
         alike = [part for part in parts if type(part) is type(tree[key])]

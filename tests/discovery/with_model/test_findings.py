@@ -3,9 +3,13 @@
 import json
 
 import duckdb
+import pyarrow.csv
 import pytest
 
+from decisionbox_dagster.discovery import access
+from decisionbox_dagster.sql.connect import config_of
 from decisionbox_providers.llm.scripted import cut_off
+from decisionbox_providers.warehouse import parse_source
 from tests.discovery.with_model.analyst import (
     GIFT_QUERY,
     GIFT_SOURCE,
@@ -16,6 +20,7 @@ from tests.discovery.with_model.analyst import (
     query,
     steps_in,
 )
+from tests.servers import postgres
 
 
 @pytest.fixture
@@ -73,6 +78,30 @@ def test_a_models_finding_is_measured_as_the_scans_are_and_a_shared_one_shows_on
     assert "Gifts come back" in row.response
     assert "Your area: Revenue" in done.steps[0].llm_request
     assert not store.vectors.spaces(done.found.project_id)
+
+
+@pytest.mark.slow
+def test_a_derived_finding_is_measured_in_postgresql(discover, orders, monkeypatch):
+    database = postgres().new_database()
+    database.load({"orders": pyarrow.csv.read_csv(orders / "orders.csv")})
+    source = parse_source(database.url)
+    monkeypatch.setattr(access, "stored_credentials", lambda *_: source.credentials)
+    said = json.loads(json.dumps(gifts()).replace("bought_for", "Bought_For"))
+
+    done = discover(project={"warehouse": config_of(source)}, analyse=[insights(said)])
+
+    (written,) = done.written
+    assert "PostgreSQL" in done.requests[0].system
+    assert (done.steps[0].error, written.validation.status) == (None, "confirmed")
+    assert database.execute(written.evidence.sql)[0][2] == written.affected_count
+
+
+def test_in_another_language_the_models_title_is_shown_with_the_warehouses_figure(discover):
+    said = gifts() | {"name": "Geschenke kommen zu {value} zurück"}
+
+    (written,) = discover(analyse=[insights(said)], project={"language": "German"}).written
+
+    assert written.name == f"Geschenke kommen zu {written.evidence.value:.1%} zurück"
 
 
 def test_the_scans_leads_open_the_exploration(discover):

@@ -10,8 +10,9 @@ import pytest
 from decisionbox_dagster.agent import budget
 from decisionbox_dagster.discovery import lifecycle
 from decisionbox_dagster.discovery.attempt import Stopped
+from decisionbox_dagster.discovery.watched import Watched
 from decisionbox_dagster.discovery.with_model.estimate import estimate_run
-from decisionbox_dagster.model.costs import Pricing, TokenPrice
+from decisionbox_dagster.model.costs import Pricing, Spend, TokenPrice, WarehousePrice
 from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.project import ModelConfig
 from decisionbox_dagster.model.run import RunOptions
@@ -113,6 +114,34 @@ def test_calls_in_flight_that_all_cost_their_most_stay_under_the_limit(discover)
 
     assert 0.2 < sum(billed) <= 0.3
     assert sum(spend.cost_usd for spend in done.run.spend.values()) == pytest.approx(sum(billed))
+
+
+class PerByte(Watched):
+    """Each query reads a terabyte."""
+
+    def estimate_bytes(self, _sql):
+        return 2**40
+
+    def query(self, sql, **limits):
+        return replace(super().query(sql, **limits), bytes_scanned=2**40)
+
+
+def test_a_warehouses_bill_counts_towards_the_limit_and_enough_is_kept_to_validate(
+    discover, store, hooks
+):
+    ran = []
+    hooks.register_warehouse_middleware("bill", lambda inner, _: PerByte(inner, list, ran.append))
+    store.pricing.replace(Pricing(warehouse={"duckdb": WarehousePrice(cost_per_tb_scanned_usd=1)}))
+
+    done = discover(
+        explore=lambda _: query(), analyse=[insights(gifts())], options={"max_cost": 30}
+    )
+
+    spent = sum(done.run.spend.values(), Spend())
+    assert 20 < len(ran) < spent.cost_usd <= 30
+    assert spent.bytes_scanned == len(ran) * 2**40
+    assert "the cost limit of $30 was reached" in done.errors
+    assert [each.validation.status for each in done.written] == ["confirmed"]
 
 
 def test_a_limit_with_an_unknown_price_calls_no_model(discover):
