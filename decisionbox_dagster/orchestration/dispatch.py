@@ -1,6 +1,7 @@
 """Makes Dagster's queue agree with MongoDB, which holds what was asked for."""
 
 import logging
+import re
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -20,6 +21,9 @@ log = logging.getLogger(__name__)
 # The time that whoever stored a run has to launch it. Launching twice is only wasteful.
 GRACE = timedelta(seconds=15)
 _MOST_LAUNCHES = 3
+_MODULE_OF_ERROR = re.compile(r"^[\w.]+\.(?=\w+(:|$))")
+# What the code server says of a process, and run monitoring of a pod.
+_SEEN_TO_END = re.compile("terminated by signal|unexpectedly exited|worker status|Run timed out")
 
 _Status = dg.DagsterRunStatus
 # One that was never submitted has lost its submitter.
@@ -73,13 +77,18 @@ def _resume(
 
 
 def _cause(instance: dg.DagsterInstance, launch: dg.DagsterRun | None) -> str:
-    """The root of the last error that Dagster recorded, if any."""
+    """The root of the last error that Dagster recorded, or how it saw the worker end."""
     for entry in reversed(instance.all_logs(launch.run_id) if launch else []):
         details = entry.dagster_event and entry.dagster_event.event_specific_data
         if error := getattr(details, "error", None):
             while error.cause:
                 error = error.cause
-            return f"Dagster reports: {' '.join(error.message.split())[:300]}"
+            said = _MODULE_OF_ERROR.sub("", error.message)
+        elif _SEEN_TO_END.search(entry.message):
+            said = entry.message
+        else:
+            continue
+        return f"Dagster reports: {' '.join(said.split())[:300]}"
     return ""
 
 

@@ -13,6 +13,8 @@ PROJECT_TAG = "decisionbox/project"
 # Keeps a Dagster run that was queued for an earlier attempt from working on a later one.
 ATTEMPT_TAG = "decisionbox/attempt"
 WORKER_TAG = "decisionbox/worker"
+# When that worker last gave a sign of life, in seconds since 1970.
+SEEN_TAG = "decisionbox/seen"
 # When the indexing that a job is for was asked for.
 ASKED_TAG = "decisionbox/asked"
 # The project has been told how the job ended.

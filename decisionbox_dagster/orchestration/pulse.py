@@ -16,7 +16,7 @@ from decisionbox_dagster.discovery.lifecycle import has_died, this_process
 from decisionbox_dagster.model.errors import one_line
 from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.run import Worker
-from decisionbox_dagster.orchestration.names import OURS, WORKER_TAG
+from decisionbox_dagster.orchestration.names import OURS, SEEN_TAG, WORKER_TAG
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +31,9 @@ def pulse(instance: dg.DagsterInstance, dagster_run_id: str) -> Iterator[None]:
 
     def beat() -> None:
         try:
-            # Setting a tag moves the run's time of update, even to the same value.
-            instance.add_run_tags(dagster_run_id, {WORKER_TAG: f"{me.host}:{me.pid}"})
+            # Not the run's own time of update, which PostgreSQL gives in the server's zone.
+            tags = {WORKER_TAG: f"{me.host}:{me.pid}", SEEN_TAG: str(int(now().timestamp()))}
+            instance.add_run_tags(dagster_run_id, tags)
         except Exception as error:
             log.warning("Dagster missed a sign of life. %s", one_line(error))
 
@@ -56,7 +57,8 @@ def close_orphans(instance: dg.DagsterInstance) -> None:
     for record in instance.get_run_records(started):
         host, _, pid = record.dagster_run.tags.get(WORKER_TAG, "").rpartition(":")
         died = pid.isdigit() and has_died(Worker(host=host, pid=int(pid)))
-        if died or now() - record.update_timestamp > SILENCE:
+        seen = float(record.dagster_run.tags.get(SEEN_TAG) or record.start_time or 0)
+        if died or now().timestamp() - seen > SILENCE.total_seconds():
             close_run(instance, record.dagster_run.run_id)
 
 

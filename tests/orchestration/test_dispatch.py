@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import dagster as dg
 import pytest
+from dagster._utils import get_run_crash_explanation
 
 from decisionbox_dagster.discovery import reindexing
 from decisionbox_dagster.discovery.admission import admit_run
@@ -167,9 +168,27 @@ def test_a_worker_that_cannot_start_fails_the_run_with_the_cause(
 
     run = store.runs.get(run.id)
     assert (launches, run.status) == (4, "failed")
-    assert run.error.startswith("Its worker died 4 times. Dagster reports: ")
-    assert run.error.endswith("The plugin trial failed: no licence")
+    assert run.error == (
+        "Its worker died 4 times. Dagster reports: UserError: The plugin trial failed: no licence"
+    )
     assert queue.resume(run).id == run.id
+
+
+def test_a_worker_that_is_always_killed_fails_the_run_with_the_signal(
+    queue, tick, launched, store, instance, project
+):
+    run = queue.submit(project, RunOptions())
+    for _ in range(4):
+        run = store.runs.get(run.id)
+        launch = launched(tags_of(run), Status.STARTED)
+        store.runs.begin(run, dead_worker(launch))
+        crash = get_run_crash_explanation("The process", -9)
+        instance.report_engine_event(crash, instance.get_run_by_id(launch))
+        tick()
+
+    run = store.runs.get(run.id)
+    assert run.status == "failed"
+    assert "signal 9" in run.error
 
 
 def test_a_run_is_not_resumed_on_other_data(queue, tick, store, project):

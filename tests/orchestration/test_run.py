@@ -8,7 +8,7 @@ import dagster as dg
 import pytest
 from pymongo.errors import AutoReconnect
 
-from decisionbox_dagster.discovery import analysis, exploration, lifecycle, validation
+from decisionbox_dagster.discovery import exploration, lifecycle, validation
 from decisionbox_dagster.model.claim import Evidence
 from decisionbox_dagster.model.ids import now
 from decisionbox_dagster.model.insight import Insight, Validation
@@ -62,7 +62,7 @@ def give_verdicts(monkeypatch, *verdicts, sql="SELECT 1"):
         evidence = Evidence(sql=sql, value=2, baseline=1, n=9)
         return draft.model_copy(update={"validation": result, "evidence": evidence})
 
-    monkeypatch.setattr(analysis, "draft_insights", lambda *_: drafts)
+    monkeypatch.setattr(exploration, "draft_insights", lambda *_: drafts)
     monkeypatch.setattr(validation, "validate", judge)
     monkeypatch.setattr(validation, "rank", list)
 
@@ -81,7 +81,8 @@ def test_a_run_materialises_five_assets_and_leaves_its_logs(discover, store, ins
     assert made["schema_index"].metadata["rows"].value == 4002
     assert made["recommendations"].metadata["findings"].value == len(discovery.findings)
     assert len(store.exploration_steps.of(discovery.id)) == discovery.total_steps > 0
-    assert len(store.logs.validations(discovery.id)) == len(discovery.insights)
+    checked = {row.insight_id for row in store.logs.validations(discovery.id)}
+    assert len(checked) == len(discovery.insights) + len(discovery.summary.background)
     assert sum(row.insight_count for row in store.logs.analysis(discovery.id)) > 0
     assert len(store.logs.debug(run.id, limit=1000)) == run.total_queries > 0
     assert {"query", "analysis", "validation"} <= {s.type for s in store.run_steps.since(run.id)}

@@ -25,7 +25,7 @@ def plugins(tmp_path_factory):
     (about / "entry_points.txt").write_text(
         "[decisionbox.plugins]\nholding = tests.service.holding:register\n"
     )
-    return os.pathsep.join(map(str, (site, ROOT)))
+    return os.pathsep.join(filter(None, (str(site), str(ROOT), os.getenv("PYTHONPATH"))))
 
 
 @pytest.fixture(scope="module")

@@ -76,6 +76,7 @@ def outline(stack, run):
 @pytest.fixture(scope="module")
 def undisturbed(stack):
     run = stack.wait_for_run(stack.discover(stack.shop_project("undisturbed")))
+    assert run["status"] == "completed", run
     expected = outline(stack, run)
     assert all(expected.values())
     return expected
