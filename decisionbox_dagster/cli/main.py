@@ -8,7 +8,9 @@ import sys
 
 import click
 
+from decisionbox_dagster.cli.backup import backup, restore
 from decisionbox_dagster.cli.discover import demo, discover
+from decisionbox_dagster.cli.doctor import doctor
 from decisionbox_dagster.cli.keys import keys
 from decisionbox_dagster.cli.packs import pack
 from decisionbox_dagster.cli.query import sql
@@ -30,6 +32,9 @@ decisionbox.add_command(sql)
 decisionbox.add_command(pack)
 decisionbox.add_command(keys)
 decisionbox.add_command(up)
+decisionbox.add_command(backup)
+decisionbox.add_command(restore)
+decisionbox.add_command(doctor)
 
 
 def main() -> None:

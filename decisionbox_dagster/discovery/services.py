@@ -11,6 +11,7 @@ from decisionbox_dagster.store.connection import Store
 from decisionbox_providers.secrets import SecretStore, secret_store_from_environment
 
 WAREHOUSE_CREDENTIALS = "warehouse-credentials"
+KEY_FILE = "secret.key"
 
 
 class Services:
@@ -22,7 +23,7 @@ class Services:
     @cached_property
     def secrets(self) -> SecretStore:
         """Opened on first use: a project on files needs no key."""
-        key_file = self.settings.decisionbox_home / "secret.key"
+        key_file = self.settings.decisionbox_home / KEY_FILE
         return secret_store_from_environment(self._mongodb_uri, self.settings.mongodb_db, key_file)
 
     def close(self) -> None:

@@ -5,7 +5,6 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 import httpx
@@ -81,16 +80,11 @@ def api(at: Addresses) -> Part:
     return Part("api", command, _answers(f"{at.api}/health"), environment)
 
 
-def dashboard(at: Addresses) -> Part | None:
-    """None where the dashboard is not installed."""
-    app = find_spec("decisionbox_ui.app")
-    if app is None or app.origin is None:
-        return None
-    command = [*_MODULE, "streamlit", "run", app.origin, "--server.headless", "true"]
+def dashboard(at: Addresses) -> Part:
+    command = [*_MODULE, "decisionbox_ui"]
     command += ["--server.address", at.host, "--server.port", str(at.dashboard_port)]
-    command += ["--browser.gatherUsageStats", "false", "--server.fileWatcherType", "none"]
     ready = _answers(f"{at.dashboard}/_stcore/health")
-    return Part("dashboard", command, ready, {"API_URL": at.api}, Path(app.origin).parent)
+    return Part("dashboard", command, ready, {"API_URL": at.api})
 
 
 def _code_socket(folder: Path) -> Path:

@@ -2,11 +2,12 @@
 
 import errno
 import fcntl
+import json
 import os
 import socket
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,6 +22,7 @@ from decisionbox_dagster.model.errors import UserError
 from decisionbox_dagster.settings import Settings
 
 _TEND_SECONDS = 0.5
+_ADDRESSES = "up.json"
 _NO_CALLS_HOME = {
     "DAGSTER_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -39,7 +41,6 @@ def serve(
     folder = home / "dagster"
     with ExitStack() as stack:
         lock = stack.enter_context(_only_service(home))
-        dashboard = parts.dashboard(at)
         _check_ports(at)
         environment = {**_NO_CALLS_HOME, **os.environ, "DAGSTER_HOME": str(folder)}
         environment["DAGSTER_URL"] = at.dagster
@@ -53,7 +54,7 @@ def serve(
         supervisor = stack.enter_context(Supervisor(home / "logs", environment, tell, [lock]))
         if mongod:
             mongod.wait()
-        for part in filter(None, (parts.api(at), dashboard)):
+        for part in (parts.api(at), parts.dashboard(at)):
             supervisor.start(part)
         parts.prepare_dagster_home(folder)
         _create_dagster_tables(home)
@@ -63,14 +64,28 @@ def serve(
         supervisor.start(parts.daemon(folder))
         supervisor.start(parts.webserver(folder, at))
         supervisor.wait_until_ready()
-        shown = {"Dashboard": at.dashboard} if dashboard else {}
-        on_ready({**shown, "API": at.api, "Dagster": at.dagster, "Logs": str(home / "logs")})
+        shown = {"Dashboard": at.dashboard, "API": at.api, "Dagster": at.dagster}
+        (home / _ADDRESSES).write_text(json.dumps(shown))
+        on_ready({**shown, "Logs": str(home / "logs")})
 
         while True:
             time.sleep(_TEND_SECONDS)
             supervisor.tend()
             if mongod and mongod.revive():
                 tell("Restarting MongoDB, which has stopped.")
+
+
+def addresses_served(home: Path) -> dict[str, str]:
+    """Of the `decisionbox up` that runs on `home`. Empty if none does."""
+    try:
+        with (home / "up.lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        with suppress(FileNotFoundError):
+            return dict(json.loads((home / _ADDRESSES).read_text()))
+    except OSError:
+        pass
+    return {}
 
 
 @contextmanager

@@ -17,22 +17,22 @@ MIGRATIONS: Sequence[Migration] = ()
 
 # How long a process that died while migrating keeps the others waiting.
 _LEASE = timedelta(minutes=10)
-_FORMAT = {"_id": "format"}
+FORMAT = {"_id": "format"}
 
 
 def migrate(database: Database, migrations: Sequence[Migration] = MIGRATIONS) -> None:
     """Bring the database to the newest version. Of several processes, one does each step."""
     newest = len(migrations) + 1
     while (version := _stored_version(database, newest)) < newest:
-        free = {**_FORMAT, "version": version, "locked_until": {"$not": {"$gt": now()}}}
+        free = {**FORMAT, "version": version, "locked_until": {"$not": {"$gt": now()}}}
         if not database.meta.find_one_and_update(free, {"$set": {"locked_until": now() + _LEASE}}):
             time.sleep(0.1)
             continue
         try:
             migrations[version - 1](database)
-            database.meta.update_one(_FORMAT, {"$max": {"version": version + 1}})
+            database.meta.update_one(FORMAT, {"$max": {"version": version + 1}})
         finally:
-            database.meta.update_one(_FORMAT, {"$unset": {"locked_until": ""}})
+            database.meta.update_one(FORMAT, {"$unset": {"locked_until": ""}})
     if version > newest:
         raise UserError(
             f"The database {database.name} is in format {version}, and this DecisionBox reads up "
@@ -42,7 +42,7 @@ def migrate(database: Database, migrations: Sequence[Migration] = MIGRATIONS) ->
 
 def _stored_version(database: Database, if_new: int) -> int:
     stored = database.meta.find_one_and_update(
-        _FORMAT,
+        FORMAT,
         {"$setOnInsert": {"version": if_new}},
         upsert=True,
         return_document=ReturnDocument.AFTER,

@@ -51,6 +51,10 @@ class Projects:
         rows = self._rows.find().sort("_id", -1).skip(offset).limit(limit)
         return [from_document(Project, row) for row in rows]
 
+    def all(self) -> list[Project]:
+        # To MongoDB, a limit of 0 is none.
+        return self.page(limit=0)
+
     def with_index_status(self, *statuses: IndexStatus) -> list[Project]:
         rows = self._rows.find({"schema_index_status": {"$in": statuses}})
         return [from_document(Project, row) for row in rows]

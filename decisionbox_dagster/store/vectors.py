@@ -97,6 +97,10 @@ class Vectors:
         self._mirror.drop(project_id, space)
         self._rows.delete_many({"project_id": project_id} | ({"space": space} if space else {}))
 
+    def check(self) -> None:
+        """Raises unless Qdrant answers."""
+        self._mirror.check()
+
     def close(self) -> None:
         self._mirror.close()
 

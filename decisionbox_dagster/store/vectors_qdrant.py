@@ -80,6 +80,10 @@ class Mirror:
             with self._session():
                 self._delete_all(self._prefix(project_id, space))
 
+    def check(self) -> None:
+        with self._session():
+            self._client.get_collections()
+
     def close(self) -> None:
         if "_client" in vars(self):
             self._client.close()

@@ -8,7 +8,8 @@ import ssl
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from email.message import EmailMessage
 from email.utils import formatdate
 from http.client import HTTPException
@@ -61,18 +62,25 @@ def send_email(settings: Settings, to: Sequence[str], delivery_id: str, message:
     if not (settings.smtp_host and settings.smtp_from):
         raise NotSent("Email needs SMTP_HOST and SMTP_FROM.")
     mail = _mail(settings.smtp_from, to, delivery_id, message)
+    with mail_server(settings) as server:
+        refused = server.send_message(mail)
+    if refused:
+        # The others have it, and another try would send it to them again.
+        raise NotSent(f"The mail server refused {', '.join(refused)}.", final=True)
+
+
+@contextmanager
+def mail_server(settings: Settings) -> Iterator[smtplib.SMTP]:
+    """Signed in."""
     try:
-        with _smtp(settings, settings.smtp_host) as server:
+        with _smtp(settings, settings.smtp_host or "") as server:
             if settings.smtp_security == "starttls":
                 server.starttls(context=ssl.create_default_context())
             if settings.smtp_username and settings.smtp_password:
                 server.login(settings.smtp_username, settings.smtp_password.get_secret_value())
-            refused = server.send_message(mail)
+            yield server
     except OSError as error:
         raise NotSent(f"The mail server failed: {one_line(error)}") from None
-    if refused:
-        # The others have it, and another try would send it to them again.
-        raise NotSent(f"The mail server refused {', '.join(refused)}.", final=True)
 
 
 def _smtp(settings: Settings, host: str) -> smtplib.SMTP:
