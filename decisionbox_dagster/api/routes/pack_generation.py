@@ -3,13 +3,22 @@
 from pydantic import BaseModel, Field
 
 from decisionbox_dagster.api.dependencies import TheProject, TheServices, TheStore
-from decisionbox_dagster.api.envelope import Data
+from decisionbox_dagster.api.envelope import Data, Status
+from decisionbox_dagster.api.inputs import Input, Name
 from decisionbox_dagster.api.routing import api_router, needs
 from decisionbox_dagster.discovery.pack_generation import begin_generation, redo_section
-from decisionbox_dagster.knowledge.packs.lifecycle import pack_request
+from decisionbox_dagster.knowledge.packs.lifecycle import awaiting_pack, discard_pack, pack_request
 from decisionbox_dagster.knowledge.packs.writing import Section
+from decisionbox_dagster.model.errors import Conflict
+from decisionbox_dagster.model.project import PackRequest
 
 router = api_router("Pack generation")
+
+
+class WantedPack(Input):
+    pack_name: Name
+    pack_slug: Name
+    description: str | None = Field(default=None, max_length=10_000)
 
 
 class Generating(BaseModel):
@@ -28,6 +37,29 @@ class Regenerated(BaseModel):
     pack_slug: str
     section: Section
     attempts: int
+
+
+@router.put("/projects/{project_id}/pack-generate")
+@needs("member")
+def ask_for_pack(project: TheProject, sent: WantedPack, store: TheStore) -> Data[Status]:
+    """Leaves an existing project as if it had been made with `generate_pack`."""
+    request = PackRequest(enabled=True, **sent.model_dump())
+    state = awaiting_pack(store, project.model_copy(update={"generate_pack": request})).state
+    free = project.state in (None, state)
+    if not (free and store.packs.move_project(project, state, generate_pack=request)):
+        raise Conflict(f"{project.name} has a pack under way. Accept or discard it first.")
+    return Data(Status(status="pack_generation_pending"))
+
+
+@router.delete("/projects/{project_id}/pack-generate")
+@needs("member")
+def discard_generated_pack(project: TheProject, store: TheStore) -> Data[Status]:
+    """Drops the generated pack, or the request for one. The project keeps the pack that it had."""
+    if project.state == "pack_generation_pending":
+        store.packs.move_project(project, None, generate_pack=None, pack_gen_last_error=None)
+    else:
+        discard_pack(store, project)
+    return Data(Status(status="discarded"))
 
 
 @router.post("/projects/{project_id}/pack-generate", status_code=202)

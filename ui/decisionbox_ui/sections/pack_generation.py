@@ -49,7 +49,8 @@ def _request(project: Json, path: str) -> None:
     with row():
         if st.button("Write the pack", type="primary"):
             slug = new_id(name, [pack["slug"] for pack in api.get("/domain-packs")], "-")
-            api.post(path, {"pack_name": name, "pack_slug": slug, "description": description})
+            api.put(path, {"pack_name": name, "pack_slug": slug, "description": description})
+            api.post(path)
             done("The pack is being written.")
         if pending:
             _discarding(path)
