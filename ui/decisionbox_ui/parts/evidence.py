@@ -14,6 +14,8 @@ from decisionbox_ui.wording import day, label, moment, plain, sentence
 _FOUND_BY = {"scan": "The statistical scan found it.", "agent": "The language model proposed it."}
 # As in the findings' own charts.
 _ACCENT, _MUTED = "#d9480f", "#8fa3b5"
+# A run's number keeps two of one minute apart, and is not shown.
+_RUN_LABELS = {"labelExpr": "split(datum.value, ': ')[1]", "labelLimit": 200}
 
 
 def show_figures(finding: Json) -> None:
@@ -113,7 +115,7 @@ def show_trend(finding: Json) -> None:
     readings = [each for each in history["runs"] if "value" in each]
     if len(readings) > 1 and finding.get("claim") and finding.get("evidence"):
         with card("trend"):
-            draw(_trend(finding, readings), 220, "its figure in each run")
+            draw(_trend(finding, readings), 260, "its figure in each run")
 
 
 def _trend(finding: Json, readings: list[Json]) -> Json:
@@ -137,7 +139,7 @@ def _trend(finding: Json, readings: list[Json]) -> Json:
             "x": {
                 "field": "run",
                 "sort": None,
-                "axis": {"title": None, "labelAngle": 0, "labelOverlap": True},
+                "axis": {"title": None, "labelAngle": 0, "labelOverlap": True, **_RUN_LABELS},
             },
             "y": {"field": "figure", "type": "quantitative", "axis": axis},
             "color": {

@@ -79,6 +79,7 @@ def _provider_fields(meta: Json, saved: Json, key: str) -> Json:
     fields = [each for each in meta["config_fields"] if each["key"] != "model"]
     # What has a default is shown too: a wrong port or region is the usual cause of a failure.
     usual = [f for f in fields if f["required"] or f["default"] or f["key"] == "dataset"]
+    usual.sort(key=lambda each: each["key"] == "dataset")
     # A setting that the form does not know, such as a plugin's, is kept.
     config = dict(saved)
     if usual:

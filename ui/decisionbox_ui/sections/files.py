@@ -50,7 +50,7 @@ def _show_manifest(declared: Json, path: str) -> None:
         st.caption("A dbt project's target/manifest.json states descriptions, keys and joins.")
     if not session.may("member"):
         return
-    file = st.file_uploader("manifest.json", ["json"], key=fresh("manifest"))
+    file = st.file_uploader("manifest.json", ["json"], key=fresh("manifest"), max_upload_size=200)
     with row():
         using = st.button("Use this manifest", type="primary", disabled=not file)
         dropping = stated and st.button("Stop using the manifest")

@@ -9,6 +9,7 @@ from decisionbox_ui.parts.layout import card, choose, empty, row
 from decisionbox_ui.wording import counted, dotted, plain
 
 ROLES = ("key", "reference", "time", "category", "flag", "amount", "text", "personal", "ignored")
+_SAMPLED = "Of a large table, these figures and values are a sample's."
 
 
 def save_focus(**changes: object) -> None:
@@ -51,8 +52,9 @@ def show_tables(schema: Json) -> None:
     st.dataframe(
         [_described(table, column) for column in table["columns"]],
         column_config={
+            "Joins to": st.column_config.TextColumn(width=220),
             "Missing": st.column_config.NumberColumn(format="percent"),
-            "Distinct": st.column_config.NumberColumn(format="localized"),
+            "Distinct": st.column_config.NumberColumn(format="localized", help=_SAMPLED),
         },
         height="content" if len(table["columns"]) < 25 else 600,
     )
@@ -63,7 +65,8 @@ def show_tables(schema: Json) -> None:
 
 
 def _described(table: Json, column: Json) -> Json:
-    values = ", ".join(map(str, column["common"][:4]))
+    ids = column["role"] in ("key", "reference")
+    values = "" if ids else ", ".join(map(str, column["common"][:4]))
     if column["role"] in ("amount", "time") and "low" in column and "high" in column:
         values = f"{column['low']} to {column['high']}"
     return {

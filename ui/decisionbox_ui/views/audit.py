@@ -26,6 +26,8 @@ def show_exploration(path: str) -> None:
     steps = api.get(f"{path}/exploration-steps", limit=PAGE_SIZE, offset=offset(key, PAGE_SIZE))
     with st.container(gap="xsmall"):
         show_steps(steps)
+    if not steps:
+        st.caption("This run took no steps.")
     pager(key, PAGE_SIZE, api.get(path, brief=True)["total_steps"])
 
 
@@ -52,6 +54,23 @@ def show_areas(path: str) -> None:
             ]
             if rows:
                 st.dataframe(rows)
+            if area["relevant_queries"]:
+                show_sources(path, area["area_id"])
+
+
+def show_sources(path: str, area: str) -> None:
+    opened = st.expander(
+        "The steps behind its findings", key=f"fed-{area}", on_change="rerun", type="compact"
+    )
+    if not opened.open:
+        return
+    drafts = api.get(f"{path}/findings", group="all", area=area)["items"]
+    numbers = sorted({step for each in drafts for step in each.get("source_steps", [])})
+    with opened:
+        if numbers:
+            show_steps(api.get(f"{path}/exploration-steps", step=numbers))
+        else:
+            st.caption("No finding of this area names a step.")
 
 
 def show_checks(path: str) -> None:

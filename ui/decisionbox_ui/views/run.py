@@ -13,7 +13,7 @@ FEED_LENGTH = 100
 _ICONS = {
     "error": ":red[:material/error:]",
     "insight": ":orange[:material/lightbulb:]",
-    "validation": ":green[:material/rule:]",
+    "validation": ":gray[:material/rule:]",
     "query": ":gray[:material/database:]",
 }
 

@@ -5,12 +5,14 @@ import streamlit as st
 from decisionbox_ui import api, session
 from decisionbox_ui.api import Json
 from decisionbox_ui.notices import reported
-from decisionbox_ui.parts.findings import brief
+from decisionbox_ui.parts.actions import STATUSES
+from decisionbox_ui.parts.findings import HISTORIES, brief
 from decisionbox_ui.parts.hits import KINDS, place_of
 from decisionbox_ui.parts.layout import card, empty, heading, headline, offset, pager, row
-from decisionbox_ui.wording import day, dotted, label, plain
+from decisionbox_ui.wording import day, dotted, plain
 
 PASSAGES_SHOWN = 20
+_STATUSES = STATUSES | {status: name for status, (name, _) in HISTORIES.items()}
 
 
 def show_document(source_id: str) -> None:
@@ -27,7 +29,7 @@ def show_hit(hit: Json, everywhere: bool) -> None:
     with card(hit["id"], gap="xsmall"):
         found = "discovered_at" in hit and day(hit["discovered_at"])
         project = everywhere and hit.get("project_name")
-        st.caption(dotted(KINDS[hit["type"]], project, label(hit.get("status", "")), found))
+        st.caption(dotted(KINDS[hit["type"]], project, _STATUSES.get(hit.get("status", "")), found))
         page, params = place_of(hit)
         headline(hit["id"], page, hit["name"], **params)
         st.text(brief(hit["description"]))
