@@ -58,14 +58,14 @@ class FindingFilter(BaseModel):
     limit: int = Field(default=50, ge=0)
     offset: int = Field(default=0, ge=0)
 
-    def keeps(self, outline: Outline, read: bool) -> bool:
-        text = f"{outline.name} {outline.description}".casefold()
-        chosen = [(getattr(self, name), getattr(outline, name)) for name in (*_FACETS, "id")]
-        return (
-            all(value in wanted for wanted, value in chosen if wanted)
-            and self.read in (None, read)
-            and all(word in text for word in self.q.casefold().split())
-        )
+    def narrow(self, outlines: list[Outline]) -> list[Outline]:
+        """By all but `group` and `read`. A filter that is not set costs nothing."""
+        for name in (*_FACETS, "id"):
+            if wanted := set(getattr(self, name)):
+                outlines = [each for each in outlines if getattr(each, name) in wanted]
+        for word in self.q.casefold().split():
+            outlines = [e for e in outlines if word in f"{e.name} {e.description}".casefold()]
+        return outlines
 
 
 class Finding(ListedInsight):
@@ -94,8 +94,9 @@ def list_findings(
         counts[facet] = dict(Counter(filter(None, (getattr(each, facet) for each in group))))
 
     owner = Owner(project_id=head.project_id, user_id=caller.sub)
-    read = store.read_marks.among(owner, [each.id for each in group])
-    kept = [each for each in group if wanted.keeps(each, each.id in read)]
+    kept = wanted.narrow(group)
+    read = store.read_marks.among(owner, [each.id for each in kept])
+    kept = [each for each in kept if wanted.read in (None, each.id in read)]
     kept.sort(key=_ORDERS[wanted.sort])
     ids = [each.id for each in kept[wanted.offset :][: page_size(wanted.limit, 50)]]
     ratings = {

@@ -100,7 +100,8 @@ def _provider_fields(meta: Json, saved: Json, key: str) -> Json:
 
 
 def _field(field: Json, saved: Json, prefix: str) -> str:
-    name, value = plain(field["label"]), saved.get(field["key"], field["default"])
+    name = plain(field["label"])
+    value = str(saved.get(field["key"], field["default"]))
     options: Json = {"key": f"{prefix}-{field['key']}", "help": plain(field["description"]) or None}
     if field["type"] == "credential":
         options["key"] = fresh(options["key"])
@@ -156,13 +157,10 @@ def _profile_field(field: Json, title: str, value: object, key: str) -> object:
         index = choices.index(value) if value in choices else None
         return st.selectbox(title, choices, index, _choice_name, placeholder="Not set", **options)
     if kind in ("integer", "number") and isinstance(value, int | float | None):
-        return st.number_input(
-            title,
-            *(_as(kind, field.get(limit)) for limit in ("minimum", "maximum")),
-            value=_as(kind, value),
-            step=_as(kind, 1),
-            **options,
-        )
+        limits = {"min_value": field.get("minimum"), "max_value": field.get("maximum")}
+        numbers = limits | {"value": value, "step": 1}
+        options |= {name: _as(kind, each) for name, each in numbers.items()}
+        return st.number_input(title, **options)
     if kind == "string" and isinstance(value, str | None):
         return st.text_input(title, value or "", **options).strip()
     if (

@@ -62,7 +62,7 @@ def choose(label: str, names: Mapping[str, str], current: str | None = None, **o
     for key, name in names.items():
         seen[name] += 1
         shown[key] = name if seen[name] == 1 else f"{name} ({seen[name]})"
-    index = list(names).index(current) if current in names else 0
+    index = list(names).index(current) if current is not None and current in names else 0
     chosen: str = st.selectbox(label, list(names), index, shown.__getitem__, **options)
     return chosen
 

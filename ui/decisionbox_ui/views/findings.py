@@ -32,23 +32,23 @@ FACETS: dict[str, tuple[str, Callable[[str], str]]] = {
 }
 
 
-def chosen_group(path: str) -> str:
-    counts = api.get(path, limit=1)["counts"]["group"]
-    named = st.query_params.get("group", "")
-    group: str = st.segmented_control(
+def chosen_group() -> str:
+    """It can be read before its control is drawn, whose labels need the group's answer."""
+    named = st.session_state.get("group") or st.query_params.get("group", "")
+    return named if named in GROUPS else "findings"
+
+
+def chosen_filters(group: str, counts: Json) -> Json:
+    st.segmented_control(
         "Group",
         list(GROUPS),
-        default=named if named in GROUPS else "findings",
+        default=group,
         required=True,
-        format_func=lambda key: f"{GROUPS[key]} ({counts.get(key, 0):,})",
+        format_func=lambda key: f"{GROUPS[key]} ({counts['group'].get(key, 0):,})",
         label_visibility="collapsed",
         key="group",
     )
-    return group
-
-
-def chosen_filters(path: str, group: str) -> Json:
-    counts, url = api.get(path, group=group, limit=1)["counts"], st.query_params
+    url = st.query_params
     filters: Json = {"group": group}
     with row():
         filters["q"] = st.text_input(
@@ -86,12 +86,15 @@ def show(discovery: Json) -> None:
     with heading("Findings", f"From the discovery of {moment(discovery['discovery_date'])}"):
         findings.switch_discovery("findings", discovery)
         findings.export_menu(discovery)
-    filters = chosen_filters(path, chosen_group(path))
+    group = chosen_group()
+    page = api.get(path, group=group, limit=PAGE_SIZE)
+    filters = chosen_filters(group, page["counts"])
     put_in_url(filters)
     # Other filters start at the first page.
     key = f"page-{discovery['id']}-{filters}"
-    page = api.get(path, limit=PAGE_SIZE, offset=offset(key, PAGE_SIZE), **filters)
-    if filters["group"] == "rejected":
+    if filters != {"group": group} or offset(key, PAGE_SIZE):
+        page = api.get(path, limit=PAGE_SIZE, offset=offset(key, PAGE_SIZE), **filters)
+    if group == "rejected":
         st.warning(
             "These leads did not hold when they were measured on all rows. Do not act on them."
         )
@@ -100,7 +103,7 @@ def show(discovery: Json) -> None:
     if narrowed or "q" in filters:
         st.caption(
             dotted(
-                f"{page['total']:,} of {page['counts']['group'].get(filters['group'], 0):,}",
+                f"{page['total']:,} of {page['counts']['group'].get(group, 0):,}",
                 *narrowed,
             )
         )
