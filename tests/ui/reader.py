@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from unittest import mock
 from urllib.parse import parse_qsl
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Widget
 
@@ -26,8 +27,6 @@ PAGES = {
 # Streamlit reads these fields as Markdown, in any element but the two that show text as it is.
 _MARKDOWN_FIELDS = ("label", "title", "body", "text", "help")
 _LITERAL = ("text", "code")
-# It reads every installed package for each new AppTest, and the dashboard has no component.
-_COMPONENT_SEARCH = "streamlit.components.v2.component_manager.BidiComponentManager.discover_and_register_components"
 
 
 def unescaped(markdown):
@@ -58,7 +57,8 @@ class Reader:
         return self.run()
 
     def run(self):
-        with mock.patch(_COMPONENT_SEARCH):
+        # Each new AppTest would read every installed package, and the dashboard has no component.
+        with mock.patch.object(BidiComponentManager, "discover_and_register_components"):
             self.app.run()
         assert not self.app.exception, self.app.exception[0].proto
         return self
