@@ -25,6 +25,7 @@ from decisionbox_providers.llm.base import ModelInfo
 MOST_CATALOGUE_TOKENS = 4000
 MOST_CONTEXT_TOKENS = 2000
 MOST_LEAD_TOKENS = 700
+MOST_QUESTION_TOKENS = 120
 MOST_RESULT_TOKENS = 1500
 ROOM_FOR_ANALYSES = 12_000
 _DIALECT_NAMES = {"postgres": "PostgreSQL", "tsql": "T-SQL", "duckdb": "DuckDB"}
@@ -87,6 +88,7 @@ class Briefing:
             built_in("area"),
             AREA=f"{area.name}. {area.description}".strip(),
             LEADS=as_data("\n".join(shown)) if shown else "(none)",
+            QUESTION=tokens.clip(self._question(area), min(MOST_QUESTION_TOKENS, self.room // 40)),
             MOST=most,
             LEAST=least,
         )
@@ -129,12 +131,24 @@ class Briefing:
             return as_data(self.catalogue.overview(room))
         return as_data(self.catalogue.details(named[: max(room // 100, 1)], room))
 
+    def _question(self, area: Area) -> str:
+        asked = self.fill(area.prompt or area.description, TOTAL_QUERIES="", QUERY_RESULTS="")
+        return " ".join(asked.split())
+
     @cached_property
     def _base(self) -> str:
         template = self.template("base_context")
         language = "" if "{{LANGUAGE}}" in template else f"Write in {self.project.language}."
         added = tokens.clip(self.context, self._context_room)
-        return "\n\n".join(filter(None, [self.fill(template), language, self._focus, added]))
+        about = tokens.clip(self.project.description or "", self._context_room // 4)
+        parts = [
+            self.fill(template),
+            about and f"About the data: {about}",
+            language,
+            self._focus,
+            added,
+        ]
+        return "\n\n".join(filter(None, parts))
 
     @property
     def _focus(self) -> str:

@@ -62,7 +62,9 @@ class Measure(BaseModel):
     over: list[str] = []
     # ... or else `only`. Only such rows count as coming back, too.
     only: list[Condition] = Field(
-        default=[], description="Conditions. A ratio of one column is then its share on such rows."
+        default=[],
+        description="Conditions, as in `segment`. A ratio of `amount` alone is then "
+        "the share of all amount that lies on such rows.",
     )
     less: list[str] = Field(
         default=[], description="Columns taken from a ratio's first, as a cost is for a margin."
@@ -71,10 +73,12 @@ class Measure(BaseModel):
         default=None, description="A quantity that multiplies both sides of a ratio of unit prices."
     )
     expression: str | None = Field(
-        default=None, description="SQL for a number from one row, in place of `columns`."
+        default=None,
+        description="SQL for a row's number, as `amount - cost`, in place of `columns`.",
     )
     divisor: str | None = Field(
-        default=None, description="SQL for what a ratio's `expression` is divided by."
+        default=None,
+        description="SQL for what a ratio's `expression` is divided by, such as `amount`.",
     )
     # How the rows of one `grain` become one figure. By default amounts add up, and a rate
     # counts the unit if any row does.

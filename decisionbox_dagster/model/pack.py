@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
-from decisionbox_dagster.model.claim import Kind
+from decisionbox_dagster.model.claim import Fault, Kind
 from decisionbox_dagster.model.focus import OutcomeHint
 from decisionbox_dagster.model.project import AreaPrompt, Prompts
 
@@ -86,6 +86,7 @@ class Play(BaseModel):
 
     id: Required
     kinds: list[Kind] = []
+    faults: list[Fault] = []
     tones: list[Tone] = []
     # Types of `claim.analysis`. For such a finding, the plays that name its type come first.
     analyses: list[Required] = []
@@ -95,6 +96,8 @@ class Play(BaseModel):
     title: PlayText
     why: PlayText
     actions: list[PlayText] = Field(min_length=1)
+    # Whether all the findings that it fits in a table share one action, whatever their groups.
+    once: bool = False
     # What a rate counts, in the plural: "returns".
     events: str = "cases"
     # False where nobody could close the gap, so that no saving is promised.

@@ -35,7 +35,7 @@ class Scale:
         return cls(title, measure.agg == "rate" or measure.unit == "share")
 
     def __call__(self, value: float) -> float:
-        return float(f"{value * self._per_day:.5g}")
+        return float(f"{value * self._per_day:.8g}")
 
 
 def bars(

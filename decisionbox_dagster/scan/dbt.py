@@ -33,7 +33,7 @@ class _Column(BaseModel):
 
 class _Test(BaseModel):
     name: str = ""
-    kwargs: dict[str, object] = {}
+    given: dict[str, object] = Field(default={}, alias="kwargs")
 
 
 class _Node(BaseModel):
@@ -118,8 +118,8 @@ def _tested(manifest: _Manifest, tables: _Tables) -> Iterator[tuple[str, str | N
     """A key with None, or a column with the key that it refers to."""
     for node in manifest.nodes.values():
         test = node.test_metadata or _Test()
-        column = tables.column(test.kwargs.get("model"), test.kwargs.get("column_name"))
-        target = tables.column(test.kwargs.get("to"), test.kwargs.get("field"))
+        column = tables.column(test.given.get("model"), test.given.get("column_name"))
+        target = tables.column(test.given.get("to"), test.given.get("field"))
         # A test with a condition says nothing of the other rows.
         if column and test.name == "unique" and not node.config.get("where"):
             yield column, None

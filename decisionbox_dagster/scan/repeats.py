@@ -4,7 +4,7 @@ from decisionbox_dagster.model.analysis import Experiment, Review
 from decisionbox_dagster.model.claim import Claim
 from decisionbox_dagster.model.scan import Lead
 from decisionbox_dagster.model.schema import Schema
-from decisionbox_dagster.scan.plan.targets import ANY_AMOUNT, NAMED_BY_PROJECT
+from decisionbox_dagster.scan.plan.targets import ANY_AMOUNT, ANY_CATEGORY, NAMED_BY_PROJECT
 from decisionbox_dagster.scan.ranking import score
 from decisionbox_dagster.sql.claims.periods import periods
 from decisionbox_dagster.sql.claims.reach import Reach
@@ -25,7 +25,9 @@ def without_repeats(leads: list[Lead], schema: Schema) -> list[Lead]:
     for lead in sorted(leads, key=preference, reverse=True):
         tied = _tied(lead.claim, schema)
         if not any(
-            _repeats(lead.claim, tied, other.claim, its) or _is_opening(lead, other.claim)
+            _repeats(lead.claim, tied, other.claim, its)
+            or _is_opening(lead, other.claim)
+            or _describes_again(lead, other)
             for other, its in kept
         ):
             kept.append((lead, tied))
@@ -83,6 +85,12 @@ def _repeats(claim: Claim, tied: set[str], kept: Claim, kept_tied: set[str]) -> 
     return (
         segment == kept_segment and bool(segment or claim.over_time) and (per_unit or same_figure)
     )
+
+
+def _describes_again(lead: Lead, kept: Lead) -> bool:
+    """What else a group's rows tend to be is worth one line at most."""
+    is_plain = all(x.claim.kind == "segment" and x.interest <= ANY_CATEGORY for x in (lead, kept))
+    return is_plain and lead.claim.segment == kept.claim.segment
 
 
 def _is_opening(lead: Lead, kept: Claim) -> bool:

@@ -22,7 +22,7 @@ from decisionbox_dagster.scan.check.time import check_change
 from decisionbox_dagster.scan.completion import complete
 from decisionbox_dagster.scan.ranking import score, severity
 from decisionbox_dagster.scan.reading import TABLE_FAULTS
-from decisionbox_dagster.scan.wording import describe, headline, noun, target_segment
+from decisionbox_dagster.scan.wording import counted_noun, describe, headline, target_segment
 from decisionbox_dagster.sql.claims.evidence import evidence_query
 from decisionbox_dagster.sql.claims.reach import ClaimError, Reach
 from decisionbox_dagster.sql.fence import Fence
@@ -169,7 +169,7 @@ def _verdict(
     stated: Evidence | None,
     comparisons: float,
 ) -> tuple[Verdict, str]:
-    counted = f"Measured on all {phrases.count(evidence.n, noun(claim))} that it is about"
+    counted = f"Measured on all rows (it is about {phrases.count(evidence.n, counted_noun(claim))})"
     if measured.background:
         return "confirmed", f"{counted}: nothing stands out."
     if evidence.baseline is not None and (evidence.value > evidence.baseline) != (

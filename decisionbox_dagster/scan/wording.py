@@ -1,5 +1,6 @@
 """A claim and its figures in a headline and a sentence: association, never cause."""
 
+from decisionbox_dagster.model.analysis import Exposure
 from decisionbox_dagster.model.claim import Claim, Evidence
 from decisionbox_dagster.scan import phrases, words
 from decisionbox_dagster.scan.business.wording import analysis_texts
@@ -23,6 +24,13 @@ def noun(claim: Claim) -> str:
     return words.rows_of(claim.table.partition(".")[2] or claim.table)
 
 
+def counted_noun(claim: Claim) -> str:
+    """What `evidence.n` counts. One entity may be listed many times."""
+    if isinstance(claim.analysis, Exposure):
+        return f"listings of {noun(claim)} in {claim.analysis.table.rpartition('.')[2]}"
+    return noun(claim)
+
+
 def label(claim: Claim) -> str:
     measure = claim.measure
     columns = " and ".join(phrases.column(ref, claim) for ref in measure.columns)
@@ -32,11 +40,21 @@ def label(claim: Claim) -> str:
 
 
 def headline(claim: Claim, evidence: Evidence) -> str:
-    return sentence(_texts(claim, evidence)[0])
+    scope = _scope(claim)
+    return sentence(_texts(claim, evidence)[0] + (scope and f", counting only {scope}"))
 
 
 def describe(claim: Claim, evidence: Evidence) -> str:
-    return sentence(_texts(claim, evidence)[1])
+    scope = _scope(claim)
+    return sentence((scope and f"counting only {scope}: ") + _texts(claim, evidence)[1])
+
+
+def _scope(claim: Claim) -> str:
+    """A finding about a part must not read as one about the whole. Leaving a little out may."""
+    narrowing = [condition for condition in claim.where if condition.op != "!="]
+    if claim.analysis or not narrowing:
+        return ""
+    return f"{noun(claim)} where {phrases.conditions(narrowing, claim)}"
 
 
 def _texts(claim: Claim, evidence: Evidence) -> tuple[str, str]:
@@ -203,7 +221,7 @@ def _note(claim: Claim, evidence: Evidence) -> tuple[str, str]:
             f"{things}{_where(claim)} hold {share} of all {what}",
             f"the {count(evidence.n, things)}{_where(claim)} are {percent(evidence.baseline or 0)} "
             f"of {table} and hold {share} of its {what}, probably in another unit. "
-            "The other findings leave them out.",
+            "The scan's other findings leave them out.",
         )
     if claim.fault == "duplicate":
         return f"{share} of {things} in {table} are repeated", f"{rows} are on more than one row."

@@ -69,6 +69,30 @@ def test_an_outcome_is_not_explained_by_a_column_that_restates_it(naming):
     assert discover({"orders": naming(orders)}).tested == []
 
 
+def test_what_goes_closely_with_a_duration_may_still_explain_it():
+    draw = Draw(3000)
+    sent, weight = draw.moments(draw.whole(90)), draw.amounts(200)
+    parcels = {
+        "sent_at": sent,
+        "arrived_at": later(sent, draw.skewed(weight / 50, 0.1)),
+        "kg": weight,
+    }
+    assert discover({"parcels": parcels}).having(unit="days", by=["kg"])
+
+
+def test_a_group_is_described_once():
+    draw = Draw(4000)
+    floor = draw.pick("low mid top")
+    tickets = {
+        "on": dates(draw.whole(25)),
+        "floor": floor,
+        "topic": np.where(draw.chance(0.5 * (floor == "top")), "heat", draw.pick("a b c heat")),
+        "crew": np.where(draw.chance(0.5 * (floor == "top")), "roof", draw.pick("x y z roof")),
+    }
+    segments = [str(finding.claim.segment) for finding in discover({"tickets": tickets}).tested]
+    assert 0 < len(segments) == len(set(segments))
+
+
 def test_size_does_not_explain_size():
     draw = Draw(8000)
     who, amount = draw.whole(500, draw.of(500).skewed(spread=0.8)), draw.amounts()

@@ -3,6 +3,8 @@
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import numpy as np
+import pyarrow as pa
 import pytest
 from sqlglot import transpile
 
@@ -14,6 +16,10 @@ from decisionbox_dagster.scan.validation import validate
 from decisionbox_dagster.sql import portable
 from decisionbox_dagster.sql.connect import config_of, fence_for
 from decisionbox_dagster.sql.fence import Fence
+from tests.scan.business.test_baskets_and_ratios import pots_with_soil
+from tests.scan.business.test_experiments import trial
+from tests.scan.business.test_exposure import at_random, bakery, invitations, mailed
+from tests.scan.business.test_watchlists import thinned
 from tests.sql.planted import planted_shop
 from tests.stand_ins.warehouses import place
 
@@ -58,9 +64,18 @@ def findings(fence):
         ]
         what = (claim.measure.agg, claim.measure.columns, segment, claim.window, claim.direction)
         figures = (evidence.value, evidence.baseline, evidence.n)
+        for statement in [
+            *evidence.more_sql,
+            *([evidence.listing.sql] if evidence.listing else []),
+        ]:
+            assert fence.query(statement).table.num_rows
         again = fence.query(evidence.sql).table.to_pylist()
         assert [tuple(row.values()) for row in again] == [pytest.approx(figures)]
-        found[claim.kind, insight.validation.status, str(what).lower()] = figures
+        found[
+            claim.analysis.type if claim.analysis else claim.kind,
+            insight.validation.status,
+            str(what).lower(),
+        ] = figures
     return found
 
 
@@ -101,3 +116,31 @@ def test_findings_and_samples_are_as_on_duckdb(engine, on_duckdb):
             keys = portable.select(portable.table(table.dataset, table.name), key=key).distinct()
             quarter = keys.where(portable.sampled([key], 0.25, fence.dialect))
             assert 0.2 < len(fence.query(quarter).table) / len(fence.query(keys).table) < 0.3
+        rows = portable.select(portable.table(table.dataset, table.name), key=key)
+        drawn = fence.query(rows.where(portable.sampled([], 0.25, fence.dialect)))
+        assert 0.2 < len(drawn.table) / len(fence.query(rows).table) < 0.3
+
+
+BUSINESSES = {
+    "exposure": lambda: mailed(1, at_random, lift=1.5),
+    "panel": lambda: bakery(1, 2, 3),
+    "segment": lambda: invitations(1, 0.3),
+    "together": pots_with_soil,
+    "experiment": lambda: trial(1, 1.3, rows=8000),
+    "watchlist": lambda: thinned(np.random.default_rng(5), 0.3, 0.05),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["postgres", "mariadb", "snowflake", "bigquery"])
+@pytest.mark.parametrize("analysis", BUSINESSES)
+def test_the_business_analyses_are_as_on_duckdb(engine, analysis):
+    tables = {name: pa.table(columns) for name, columns in BUSINESSES[analysis]().items()}
+
+    def on(engine):
+        with place(engine, tables) as at, at.open() as warehouse:
+            return findings(fence_for(warehouse, config_of(at.source)))
+
+    expected = on("duckdb")
+    assert (analysis, "confirmed") in {what[:2] for what in expected}
+    assert on(engine) == {what: pytest.approx(its) for what, its in expected.items()}

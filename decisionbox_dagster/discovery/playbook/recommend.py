@@ -16,7 +16,7 @@ from decisionbox_dagster.model.pack import VARIABLE, DomainPack, Play
 from decisionbox_dagster.model.recommendation import Recommendation
 from decisionbox_dagster.model.words import mentions
 from decisionbox_dagster.scan.phrases import day
-from decisionbox_dagster.scan.wording import label, noun, segment_phrase
+from decisionbox_dagster.scan.wording import counted_noun, label, noun, segment_phrase
 
 # More than a team would take up between two runs.
 MAX_RECOMMENDATIONS = 12
@@ -33,7 +33,7 @@ def recommend(insights: Sequence[Insight], pack: DomainPack) -> list[Recommendat
     for insight in insights:
         if _calls_for_action(insight):
             play = next(play for play in plays if _fits(play, insight))
-            groups.setdefault((play.id, _pattern(insight)), (play, []))[1].append(insight)
+            groups.setdefault((play.id, _pattern(insight, play)), (play, []))[1].append(insight)
     made = [_recommendation(play, group) for play, group in groups.values()]
     return sorted(made, key=lambda each: each.priority)[:MAX_RECOMMENDATIONS]
 
@@ -48,6 +48,7 @@ def _fits(play: Play, insight: Insight) -> bool:
     analysis = insight.claim and insight.claim.analysis and insight.claim.analysis.type
     return (
         (not play.kinds or kind in play.kinds)
+        and (not play.faults or (insight.claim and insight.claim.fault) in play.faults)
         and (not play.analyses or analysis in play.analyses)
         and (not play.tones or tone(insight) in play.tones)
         and (not play.measure or mentions(measure_text(insight), play.measure))
@@ -55,11 +56,13 @@ def _fits(play: Play, insight: Insight) -> bool:
     )
 
 
-def _pattern(insight: Insight) -> Hashable:
+def _pattern(insight: Insight, play: Play) -> Hashable:
     """Two regions with the same trouble share one action."""
     claim = insight.claim
     if claim is None:
         return insight.id
+    if play.once:
+        return claim.table
     columns = tuple(condition.column for condition in claim.segment)
     return claim.table, measure_text(insight), columns, claim.window and claim.window.start
 
@@ -73,7 +76,9 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
         return filled[0].upper() + filled[1:]
 
     description = [f"{first.name.rstrip('.')}.", fill(play.why)]
-    if also := [_group(each) for each in others]:
+    if play.once:
+        description[1:1] = [f"{each.name.rstrip('.')}." for each in others]
+    elif also := [_group(each) for each in others]:
         description.append(f"The same shows for: {'; '.join(also)}.")
     return Recommendation(
         # The same on every attempt of a run.
@@ -82,7 +87,7 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
         title=fill(play.title),
         description=" ".join(description),
         priority=_priority(first, play),
-        target_segment=variables["SEGMENT"],
+        target_segment=_counted(first),
         segment_size=first.affected_count,
         expected_impact=impact(first, play),
         actions=[fill(action) for action in play.actions],
@@ -93,8 +98,8 @@ def _recommendation(play: Play, group: Sequence[Insight]) -> Recommendation:
 
 def _priority(insight: Insight, play: Play) -> int:
     """A problem comes first, and a mere difference that nobody can change comes last."""
-    idle = tone(insight) == "neutral" and not play.controllable
-    return min(_PRIORITY[insight.severity] + (tone(insight) != "bad") + idle, 5)
+    delays = {"bad": 0, "good": 1, "neutral": 0 if play.controllable else 2}
+    return min(_PRIORITY[insight.severity] + delays[tone(insight)], 5)
 
 
 def _group(insight: Insight) -> str:
@@ -102,6 +107,12 @@ def _group(insight: Insight) -> str:
     if claim is None:
         return insight.target_segment or "those affected"
     return f"{noun(claim)} where {segment_phrase(claim)}" if claim.segment else noun(claim)
+
+
+def _counted(insight: Insight) -> str:
+    """What the segment's size counts."""
+    claim = insight.claim
+    return counted_noun(claim) if claim and not claim.segment else _group(insight)
 
 
 def _variables(insight: Insight) -> dict[str, str]:

@@ -47,6 +47,8 @@ def explore_with(agent: Agent, leads: list[Insight]) -> int:
         own = [
             f"{lead.name}. {lead.description}" for lead in shown if lead.analysis_area == area.id
         ][:LEADS_SHOWN]
+        # The rest by their titles, as far as there is room.
+        own += [lead.name for lead in shown if not any(x.startswith(lead.name) for x in own)]
         least, most = allowance.least[area.id], allowance.share[area.id]
         talk = agent.briefing.conversation(area, agent.areas, own, least, max(most, 1))
         Explorer(area.id, talk, caller, journal, allowance).run()

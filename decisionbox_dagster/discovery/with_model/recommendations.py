@@ -83,6 +83,7 @@ def _line(agent: Agent, insight: Insight) -> str:
         "name": insight.name,
         "measured": describe(claim, evidence) if is_guarded else insight.description,
         "caveats": evidence.caveats,
+        "data_ends": claim.until and claim.until[:10],
     }
     return scrub(as_json({key: value for key, value in row.items() if value}))
 

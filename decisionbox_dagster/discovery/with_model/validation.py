@@ -65,7 +65,7 @@ def measure_draft(fence: Fence, schema: Schema, draft: Insight, language: str) -
     if language.strip().lower() != "english" and measured.vouch_for(name):
         insight.name = name
     if reading := measured.sentences_of(reading):
-        insight.description += f" The model's reading: {reading}"
+        insight.description += f" The model's reading, not checked: {reading}"
     return insight
 
 

@@ -36,7 +36,7 @@ def analysis_texts(claim: Claim, evidence: Evidence, what: str, things: str) -> 
             table = _table(plan.table)
             item = " and ".join(words.one_of(words.things_of(_table(ref))) for ref in plan.keys)
             return (
-                f"{what} is {gap(value, baseline)} in {things} with a row in {table}",
+                f"{what} is {gap(value, baseline)} in {things} with {words.readable(table)}",
                 f"over {count(evidence.n, things)} in which a {item} has a row in {table}, {what} "
                 f"averages {number(value)}, against {number(baseline)} in its own other {things}. "
                 f"{things.capitalize()} with nothing count as zero.",

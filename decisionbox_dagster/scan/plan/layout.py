@@ -243,10 +243,6 @@ def until(clock: ColumnProfile) -> str:
     return str(last + timedelta(seconds=1))
 
 
-def clock_of(table: TableProfile) -> ColumnProfile | None:
-    return min(table.with_role("time"), key=_clock_order, default=None)
-
-
 def _clock_order(column: ColumnProfile) -> tuple[bool, bool, int, int]:
     audit = words.hints(column.name, words.AUDIT)
     return column.null_share > 0.2, audit, len(column.follows), len(column.tied)

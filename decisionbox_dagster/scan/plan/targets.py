@@ -105,7 +105,7 @@ def _responses(layout: Layout, wishes: Wishes) -> Iterator[Target]:
         name = match.table.partition(".")[2]
         ref, good = f"{name}.{ANY_ROW.name}", wishes.good(name)
         if ref in layout.fields and (match.dated or good) and not words.is_offer(name):
-            label = f"share with a row in {name}"
+            label = f"share with {words.readable(name)}"
             measure = Measure(agg="rate", columns=[ref], value=1, label=label, unit="share")
             # The newest rows have had the least time to get theirs.
             yield Target(measure, LIKELY_OUTCOME, good, frozenset({ref}), by_time=False)

@@ -130,12 +130,16 @@ def _switches_on(switch: Sampled, amount: Floats) -> bool:
 def _worked_out_from(
     duration: Floats, amounts: list[Sampled], classes: list[Sampled]
 ) -> list[Sampled]:
-    thinned = _thinned(duration, CORRELATION_ROWS)
-    return [
-        amount
-        for amount in amounts
-        if abs(rank_correlation(thinned, _thinned(amount.numbers, CORRELATION_ROWS))) > 0.9
-    ] + [column for column in classes if _are_bands(column, duration)]
+    """The same time in some unit, and its bands. What merely goes with it may be its cause."""
+
+    def restates(amount: Floats) -> bool:
+        known = ~np.isnan(duration + amount)
+        rounded = (np.abs(amount - duration / unit)[known] <= 1 for unit in (DAY, 3600, 60, 1))
+        close = any(rows.sum() > 0.95 * known.sum() for rows in rounded)
+        return close and rank_correlation(duration, amount) > 0.8
+
+    bands = [column for column in classes if _are_bands(column, duration)]
+    return bands + [amount for amount in amounts if restates(amount.numbers)]
 
 
 def _mark_filled_with(end: Sampled, columns: list[Sampled]) -> None:

@@ -44,7 +44,7 @@ def best_shapes(residuals: Floats, variances: Floats, days: Codes, least: float)
     r, v = (np.pad(np.cumsum(x, axis=1), ((0, 0), (1, 0))) for x in (centred, variances))
 
     def window_gains(part: Floats, size: Floats) -> Floats:
-        return gains(part, size, whole) * ((size >= least) & (whole - size >= least))
+        return np.where((size >= least) & (whole - size >= least), gains(part, size, whole), 0.0)
 
     settled = min(SETTLED, count // 4)
     shifts = window_gains(r[:, settled:-settled], v[:, settled:-settled])

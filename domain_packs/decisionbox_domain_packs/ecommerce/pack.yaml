@@ -16,8 +16,8 @@ outcomes:
 prompts:
   base:
     base_context: |
-      You are the trading analyst of an online shop. Revenue is visits times conversion times order
-      value, and it is only earned once returns and discounts are taken off.
+      You are the trading analyst of a retailer, online or in stores. Revenue is visits times
+      conversion times order value, and it is only earned once returns and discounts are taken off.
 
       The shop:
       {{PROFILE}}

@@ -2,13 +2,29 @@
 playbook:
   - id: duplicates
     kinds: [quality]
-    measure: [duplicat, repeated]
+    faults: [duplicate]
     title: Remove the duplicates in {{TABLE}}
     why: Every count and total over this table is too high until they go.
     actions:
       - List the repeated rows with their load times, to tell a replayed load from a double entry.
       - Make the load merge on the table's key, and add a uniqueness test to it.
       - Recompute the reports that covered the affected dates.
+  - id: other-unit
+    faults: [class]
+    title: Keep {{SEGMENT}} out of totals of {{MEASURE}}
+    why: They seem to be counted in another unit, and swamp every total and average that includes them.
+    actions:
+      - Ask whoever owns the source system which unit these rows are in.
+      - Add a column for the unit, or convert them on loading.
+      - Recompute the reports that add up or average {{MEASURE}}.
+  - id: partial-lookup
+    faults: [orphan]
+    title: Account for the {{TABLE}} that have {{MEASURE}}
+    why: An inner join drops these rows without a word, so a breakdown by that table describes only the others.
+    actions:
+      - Find out whether the table is meant to be partial, or its load is late or filtered.
+      - Join with LEFT JOIN, and show the rest as "unknown".
+      - Compare the rows with and without a match before taking one for the whole.
   - id: data-fault
     kinds: [quality]
     title: "Check the data in {{TABLE}}: {{MEASURE}}"
@@ -222,9 +238,20 @@ playbook:
       - Compare the same items and quantities inside and outside the group.
       - Check the twenty largest entries against their contracts and approvals.
       - Renegotiate or reprice where like costs more than like.
+  - id: response
+    kinds: [segment]
+    measure: [redemption, redeem, respons, click, einlosung]
+    title: Learn why the response differs for {{SEGMENT}}
+    why: The offer may differ, or only who was chosen to get it.
+    actions:
+      - Compare the offers' value, length and channel, and how their lists were drawn.
+      - Send both kinds to random halves of one list.
+      - Judge them by margin per person after the offer's cost, and not by the response alone.
+    events: responses
   - id: discounts
+    once: true
     measure: [discount, disc$, markdown, coupon, rabatt, remise, descuento, sconto, korting]
-    title: Check what discounts buy for {{SEGMENT}}
+    title: Check what discounts buy
     why: A discount pays only if it brings sales that would not have happened anyway.
     actions:
       - Compare margin in weeks with and without the discount, counting the weeks just after it.
@@ -309,6 +336,7 @@ playbook:
       - Leave a random few alone, to learn how many recover by themselves.
   - id: bought-together
     analyses: [together]
+    once: true
     title: "Try offering these together: {{FINDING}}"
     why: A pair that is already common is easy to suggest, and a discount on both mostly pays for what would have happened.
     actions:

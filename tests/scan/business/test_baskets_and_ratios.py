@@ -13,7 +13,7 @@ def test_independent_lines_give_no_pair_share_or_ratio(seed):
     assert scanned.having(agg="ratio") == []
 
 
-def test_aisles_that_share_receipts_are_found():
+def pots_with_soil():
     rng = np.random.default_rng(3)
     tables = garden_centre(rng)
     lines = tables["receipt_lines"]
@@ -22,6 +22,12 @@ def test_aisles_that_share_receipts_are_found():
     article[(article > 10) & (article <= 30) & (rng.random(len(article)) < 0.9)] += 40
     starts = np.flatnonzero((np.diff(receipt, prepend=0) > 0)[:-1] & (np.diff(receipt) == 0))[::10]
     article[starts], article[starts + 1] = 11, 21
+    return tables
+
+
+def test_aisles_that_share_receipts_are_found():
+    tables = pots_with_soil()
+    article, receipt = (tables["receipt_lines"][name] for name in ("article_id", "receipt_id"))
     holds = {
         aisle: set(receipt[(article - 1) // 10 == at]) for aisle, at in (("pots", 1), ("soil", 2))
     }
