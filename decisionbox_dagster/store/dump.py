@@ -28,8 +28,8 @@ def collection_names(database: Database) -> list[str]:
 
 
 def dump(database: Database, name: str, file: IO[bytes]) -> None:
-    for row in database.get_collection(name, codec_options=_RAW).find():
-        file.write(row.raw)
+    for batch in database[name].find_raw_batches():
+        file.write(batch)
 
 
 def check_empty(database: Database) -> None:
