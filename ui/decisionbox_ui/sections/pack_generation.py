@@ -69,7 +69,7 @@ def _review(project: Json, path: str) -> None:
     st.subheader(plain(pack["name"]), anchor=False)
     st.text(pack["description"])
     areas = pack["analysis_areas"]["base"]
-    st.markdown("\n".join(f"- **{plain(a['name'])}** {plain(a['description'])}" for a in areas))
+    st.markdown("\n".join(f"- **{plain(a['name'])}**: {plain(a['description'])}" for a in areas))
     with row():
         if st.button("Accept the pack", type="primary"):
             api.put(session.project_path(), {"state": "ready"})
