@@ -44,7 +44,7 @@ FROM range({ROUTES}) AS t(i)
 
 # Rows are thinned out by their day, their sender and their service, so twice as many are drawn.
 PARCELS = f"""
-CREATE TABLE parcels AS
+CREATE TEMP TABLE kept AS
 WITH drawn AS (
     SELECT i, floor(uniform(i, 0) * {DAYS})::INT AS d,
         1 + floor(uniform(i, 1) ** 1.8 * $senders)::BIGINT AS sender_id,
@@ -85,7 +85,12 @@ SELECT i + 1 AS parcel_id, sender_id, route_id,
 FROM drawn JOIN days USING (d) JOIN senders USING (sender_id) JOIN routes USING (route_id)
 WHERE uniform(i, 27) < 0.8 * traffic * times(0.5, trade = 'print')
     * times(0.55, service = 'evening' AND d >= 110)
-ORDER BY i LIMIT $rows
+"""
+
+# A LIMIT of millions would take minutes.
+FIRST_PARCELS = """
+CREATE TABLE parcels AS FROM kept
+WHERE parcel_id <= (SELECT list_sort(list(parcel_id))[$rows] FROM kept) ORDER BY parcel_id
 """
 
 
@@ -97,10 +102,12 @@ def write_courier(path, rows):
 
 def _add_courier(connection, rows):
     senders = max(rows // 25, 500)
+    connection.execute("SET enable_progress_bar = false")
     connection.execute(MACROS)
     connection.execute(SENDERS, {"senders": senders})
     connection.execute(ROUTES_TABLE)
     connection.execute(PARCELS, {"senders": senders, "rows": rows})
+    connection.execute(FIRST_PARCELS, {"rows": rows})
 
 
 def write_crowded(path, rows, tables):

@@ -14,7 +14,7 @@ from decisionbox_dagster.scan.plan.targets import Target
 from decisionbox_dagster.scan.stats import drivers
 from decisionbox_dagster.scan.stats.gaps import Gap, change_matters
 from decisionbox_dagster.scan.stats.series import Series, change
-from decisionbox_dagster.scan.stats.sums import Sums
+from decisionbox_dagster.scan.stats.sums import Sums, quotient
 from decisionbox_dagster.sql.claims.periods import periods
 from decisionbox_dagster.sql.claims.reach import ClaimError
 
@@ -109,6 +109,9 @@ class History:
         fit, part = self.fit, candidate.part
         y, binary = (fit.adjusted, False) if adjusted else (fit.y, fit.binary)
         rows = part.rows if part else None
+        if adjusted and rows is not None:
+            # A change is judged in proportion, so the group keeps its own level.
+            y = y + fit.w * rows * quotient((fit.y - y)[rows].sum(), float(fit.w[rows].sum()))
         series = self.time.series(y, fit.w, rows, fit.ratio, binary=binary)
         own = change(series, periods(claim), claim.kind)
         if not change_matters(own.value, own.baseline, claim.kind, fit.binary):

@@ -36,13 +36,13 @@ def side(claim: Claim, units: Units) -> exp.Expr:
     return one_or_zero(units.meets(claim.segment))
 
 
-def by_cluster(claim: Claim, units: Units) -> exp.Select:
+def by_cluster(claim: Claim, units: Units, **keys: exp.Expr) -> exp.Select:
     if not claim.cluster:
-        return sums_by(claim, units, side=side(claim, units))
+        return sums_by(claim, units, side=side(claim, units), **keys)
     key = units.column(claim.cluster)
     bucket = portable.bucket(key, CLUSTER_BUCKETS, units.dialect)
     known = when(sql("NOT :x IS NULL", x=key), bucket)
-    return sums_by(claim, units, side=side(claim, units), cluster=known)
+    return sums_by(claim, units, side=side(claim, units), cluster=known, **keys)
 
 
 def by_day(claim: Claim, units: Units) -> exp.Select:
