@@ -38,12 +38,17 @@ def embed_findings(services: Installation, project: Project) -> int:
 
     Returns how many texts had to be embedded.
     """
-    store = services.store
+    store, embedder = services.store, project_embedder(services, project)
+    state = f"{embedder.id} {store.searches.state(project.id)}"
+    if store.vectors.filled_from.get((project.id, SPACE)) == state:
+        return 0
     items = [_insight(row) for row in store.searches.latest_insights(project.id)]
     items += [_action(row) for row in store.searches.latest_recommendations(project.id)]
     if gone := store.vectors.ids(project.id, SPACE) - {item.id for item in items}:
         store.vectors.remove(project.id, SPACE, gone)
-    return store.vectors.put(project.id, SPACE, project_embedder(services, project), items)
+    embedded = store.vectors.put(project.id, SPACE, embedder, items)
+    store.vectors.filled_from[project.id, SPACE] = state
+    return embedded
 
 
 def search_project(services: Installation, project: Project, search: Search) -> list[Hit]:
@@ -57,6 +62,8 @@ def _search(services: Installation, project: Project, search: Search) -> list[Hi
     hits = []
     if kinds := [kind for kind in search.types if kind in FINDINGS]:
         embed_findings(services, project)
+        # In memory a filter costs ten times the search, so none is given that keeps everything.
+        of_kinds = {} if set(kinds) == set(FINDINGS) else {"type": kinds}
         matches = services.store.vectors.search(
             project.id,
             SPACE,
@@ -64,7 +71,7 @@ def _search(services: Installation, project: Project, search: Search) -> list[Hi
             search.query,
             search.limit,
             search.min_score,
-            {"type": kinds, **search.filters},
+            {**of_kinds, **search.filters},
         )
         hits += [Hit(score=match.score, **match.payload) for match in matches]
     if "source_chunk" in search.types and not search.filters:

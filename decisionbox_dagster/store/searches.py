@@ -1,5 +1,6 @@
 """What there is to search, and what people have searched for."""
 
+from decisionbox_dagster.model.project import digest
 from decisionbox_dagster.model.search import PastSearch
 from decisionbox_dagster.store.documents import Database, Document, from_document, to_document
 
@@ -20,6 +21,17 @@ class Searches:
     def latest_recommendations(self, project_id: str) -> list[Document]:
         fields = dict.fromkeys(_ACTION, 1)
         return self._latest("recommendations", {"project_id": project_id}, "$tracking_id", fields)
+
+    def state(self, project_id: str) -> str:
+        """Changes whenever the latest insights or recommendations may have."""
+        mine = {"project_id": project_id}
+        discoveries = self._database.discoveries.distinct("_id", mine)
+        taken_up = self._database.recommendations.find(
+            {**mine, "status": {"$ne": "open"}}, ["status"]
+        )
+        return digest(
+            [sorted(discoveries), sorted((row["_id"], row["status"]) for row in taken_up)]
+        )
 
     def record(self, search: PastSearch) -> None:
         self._database.search_history.insert_one(to_document(search))

@@ -34,6 +34,8 @@ class Vectors:
         key = settings.qdrant_api_key.get_secret_value() if settings.qdrant_api_key else None
         self._rows = database.vectors
         self._mirror = Mirror(database.name, settings.qdrant_url, key)
+        # For a project and a space, the state of its source when this process last filled it.
+        self.filled_from: dict[tuple[str, str], str] = {}
 
     def put(self, project_id: str, space: str, embedder: Embedder, items: Iterable[Item]) -> int:
         """Store the items in a project's `space`, such as "findings".
@@ -94,6 +96,7 @@ class Vectors:
 
     def drop(self, project_id: str, space: str | None = None) -> None:
         """One space, or all of a project's."""
+        self.filled_from.clear()
         self._mirror.drop(project_id, space)
         self._rows.delete_many({"project_id": project_id} | ({"space": space} if space else {}))
 
