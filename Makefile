@@ -18,7 +18,7 @@ $(READY): requirements.txt pyproject.toml | $(BIN)/uv
 	@touch $@
 
 demo: setup
-	$(BIN)/decisionbox demo --report decisionbox-report.html
+	$(BIN)/decisionbox demo --pack ecommerce --report decisionbox-report.html
 
 up: setup
 	$(BIN)/decisionbox up

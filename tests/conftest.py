@@ -1,6 +1,7 @@
 """What every test gets: no calls home, a home of its own, and a real mongod when it asks."""
 
 import os
+import signal
 import tempfile
 from uuid import uuid4
 
@@ -34,6 +35,9 @@ for name in list(os.environ):
         "LLM_API_KEY",
     }:
         del os.environ[name]
+
+# A shell's background job ignores Ctrl-C, and so would each process that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 import pytest  # noqa: E402
 

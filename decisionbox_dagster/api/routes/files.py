@@ -61,7 +61,7 @@ def create_project_from_files(
 @needs("member")
 def create_sample_project(store: TheStore, response: Response) -> Data[PublicProject]:
     """On a year of a grocer's sales. There is one such project: a repeat gives it with 200."""
-    new = blank_project(store, "Sample: a year at a grocer", None, None)
+    new = blank_project(store, "Sample: a year at a grocer", "ecommerce", None)
     new.description, new.source_key = CREDIT, _SAMPLE_KEY
     new.warehouse = WarehouseConfig(provider=FILES, config={"path": str(sample_folder())})
     stored = store_new(store, new)
