@@ -14,7 +14,7 @@ from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.plan.layout import Field
 from decisionbox_dagster.scan.plan.subjects import Subject
 from decisionbox_dagster.scan.plan.targets import ANY_CATEGORY
-from decisionbox_dagster.scan.reading import Reader, encode, floats, ordinals, scalar
+from decisionbox_dagster.scan.reading import Reader, encode, floats, ordinals, scalar, side_by_side
 from decisionbox_dagster.scan.stats.sums import Codes, Floats, Mask
 from decisionbox_dagster.sql import portable
 from decisionbox_dagster.sql.claims.units import Units
@@ -128,12 +128,11 @@ class Frame:
 
     @cached_property
     def _segmenters(self) -> dict[str, Segmenter]:
-        return {
-            column.ref: (_bands if column.profile.role == "amount" else _categories)(
-                column, self.values(column.ref)
-            )
-            for column in self.subject.segments
-        }
+        def cut(column: Field) -> Segmenter:
+            how = _bands if column.profile.role == "amount" else _categories
+            return how(column, self.values(column.ref))
+
+        return {each.ref: each for each in side_by_side(cut, self.subject.segments, len(self))}
 
     @cached_property
     def segmenters(self) -> list[Segmenter]:

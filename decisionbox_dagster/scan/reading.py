@@ -1,7 +1,10 @@
 """Rows from the warehouse as arrays, within an allowance of queries."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +15,9 @@ from decisionbox_dagster.model.claim import Scalar
 from decisionbox_dagster.scan.stats.sums import Codes, Floats
 from decisionbox_dagster.sql.fence import Fence, Result
 from decisionbox_providers.warehouse.base import QueryRejected, QueryTimedOut
+
+A = TypeVar("A")
+B = TypeVar("B")
 
 # How a project's `max_queries` is divided.
 INDEXING_SHARE = 0.5
@@ -49,6 +55,14 @@ def floats(values: pa.ChunkedArray) -> Floats:
     array = np.asarray(values.cast(pa.float64(), safe=False).to_numpy(), dtype=np.float64)
     infinite = np.isinf(array)
     return np.where(infinite, np.nan, array) if infinite.any() else array
+
+
+def side_by_side(work: Callable[[A], B], columns: Iterable[A], rows: int) -> list[B]:
+    """Sorting and encoding leave Python's lock, so threads pay where the columns are long."""
+    if rows < 20_000:
+        return list(map(work, columns))
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(work, columns))
 
 
 def moment(seconds: float) -> datetime:

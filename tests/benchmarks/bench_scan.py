@@ -12,6 +12,7 @@ tables      2,000 tables, within the default query budget.
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -86,8 +87,9 @@ def beside_summarize(folder, scale):
 def beside_subgroups(folder, scale):
     rows = max(round(200_000 * scale), MIN_ROWS)
     path = write_courier(folder / "courier.duckdb", rows)
-    run = discover(path)
-    print(f"discover, {rows:,} rows: {run}")
+    copies = (Path(shutil.copy(path, folder / f"copy_{number}.duckdb")) for number in range(3))
+    run = sorted(map(discover, copies), key=lambda each: each.seconds)[1]
+    print(f"discover, {rows:,} rows, the middle of three: {run}")
     packages = ["--with", PYSUBGROUP, "--with", f"duckdb=={duckdb.__version__}"]
     script = Path(__file__).with_name("subgroups.py")
     command = [find_uv_bin(), "run", "--quiet", "--no-project", "--isolated", *packages]

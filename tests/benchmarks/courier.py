@@ -8,7 +8,7 @@ ROUTES = 400
 # Every draw is a hash of the row and a stream's number, so a size always gives the same data.
 MACROS = f"""
 CREATE TEMP MACRO uniform(i, stream) AS
-    ((hash(i::BIGINT * 128 + stream) >> 11) + 0.5) / 2 ** 53;
+    ((hash(i::BIGINT * 128 + stream) >> 11::UBIGINT)::DOUBLE + 0.5) / 2 ** 53;
 CREATE TEMP MACRO normal(i, stream) AS
     sqrt(-2 * ln(uniform(i, stream))) * cos(2 * pi() * uniform(i, stream + 64));
 CREATE TEMP MACRO skewed(i, stream, spread) AS exp(spread * normal(i, stream) - spread ** 2 / 2);

@@ -40,7 +40,7 @@ class Timeline:
         renumbered = np.where(np.append(kept, False), np.cumsum(np.append(kept, 0)) - 1, kept.sum())
         self.places: Codes = renumbered[places]
         self.size = len(self.days) + 1
-        self._cells: dict[str, Codes] = {}
+        self._cells: dict[str, tuple[Codes, Floats]] = {}
 
     @property
     def usable(self) -> bool:
@@ -57,13 +57,14 @@ class Timeline:
     def by_day(self, values: Floats) -> Floats:
         return add_up(self.places, self.size, values)[:-1]
 
-    def cube(self, column: Segmenter, values: Floats) -> Floats:
+    def cube(self, column: Segmenter, values: Floats | float) -> Floats:
         """Levels by days. The last day holds the units that are on none."""
         if column.ref not in self._cells:
-            self._cells[column.ref] = column.codes * self.size + self.places
-        return add_up(self._cells[column.ref], column.size * self.size, values).reshape(
-            -1, self.size
-        )
+            cells = column.codes * self.size + self.places
+            self._cells[column.ref] = cells, add_up(cells, column.size * self.size)
+        cells, counts = self._cells[column.ref]
+        sums = values * counts if isinstance(values, float) else add_up(cells, len(counts), values)
+        return sums.reshape(-1, self.size)
 
     def series(self, y: Floats, w: Floats, rows: Mask | None, ratio: bool, **kind: bool) -> Series:
         places = self.places if rows is None else np.where(rows, self.places, self.size - 1)

@@ -94,12 +94,11 @@ class Explainer:
         """Best first, each charged for the number that it was picked from."""
         least = self.fit.variance_per_unit * MIN_GROUP / 2
         self.tallies, cubes = [], []
+        # Until something is subtracted, units mostly vary alike, and counting them is enough.
+        variances = self.fit.variances if np.ptp(self.fit.variances) else self.fit.variances[0]
         for column in self.columns:
             if self.history and self.history.time.covers(column):
-                r, v = (
-                    self.history.time.cube(column, x)
-                    for x in (self.fit.residuals, self.fit.variances)
-                )
+                r, v = (self.history.time.cube(column, x) for x in (self.fit.residuals, variances))
                 self.tallies.append(Tally(column, r.sum(axis=1), v.sum(axis=1)))
                 cubes.append(Cube(column, r[:, :-1], v[:, :-1]))
             else:

@@ -57,10 +57,8 @@ class Pairs:
         parents = sorted((g for g in singles if g.gain >= 4), key=lambda g: -g.gain)[:PARENTS]
         alone, size = np.zeros((2, self._starts[-1]))
         for counts in tallies if parents else []:
-            (r, v), column = counts.centred, counts.column
-            own = self._span(column)
-            size[own] = option_sums(column, v)
-            alone[own] = gains(option_sums(column, r), size[own], float(v.sum()))
+            own = self._span(counts.column)
+            _, size[own], alone[own] = counts.options
         pairs, whole = [], float(fit.variances.sum())
         for parent in parents:
             rows, first = np.flatnonzero(parent.inside), parent.parts[0]

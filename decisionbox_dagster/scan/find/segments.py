@@ -32,11 +32,11 @@ class Group:
     parts: list[Part]
     gain: float
 
-    @property
+    @cached_property
     def inside(self) -> Mask:
         return np.asarray(np.logical_and.reduce([part.rows for part in self.parts]))
 
-    @property
+    @cached_property
     def outside(self) -> Mask:
         """As in SQL: a unit is outside if any condition is known to be false."""
         failing = [part.column.known & ~part.rows for part in self.parts]
@@ -56,6 +56,13 @@ class Tally:
         """Without the units whose level is unknown."""
         r, v = self.residuals[:-1], self.variances[:-1]
         return r - v * quotient(r.sum(), float(v.sum())), v
+
+    @cached_property
+    def options(self) -> tuple[Floats, Floats, Floats]:
+        """For each group that the column offers: its residual, its variance and its gain."""
+        r, v = self.centred
+        part, size = option_sums(self.column, r), option_sums(self.column, v)
+        return part, size, gains(part, size, float(v.sum()))
 
     @property
     def unknown(self) -> float:
@@ -91,9 +98,8 @@ def levels_of(column: Segmenter, option: int) -> list[int]:
 def best_single(counts: Tally, least: float, sign: int = 0) -> Group | None:
     """With `sign`, only among the groups that lie above, or below, the rest."""
     column, (r, v) = counts.column, counts.centred
-    whole, part, size = float(v.sum()), option_sums(column, r), option_sums(column, v)
-    options = gains(part, size, whole) * (size >= least) * (whole - size >= least)
-    options *= part * sign >= 0
+    whole, (part, size, options) = float(v.sum()), counts.options
+    options = options * ((size >= least) & (whole - size >= least) & (part * sign >= 0))
     # A group and its complement tie: name the smaller, or of two like halves the higher.
     options *= 1 + 1e-6 * ((size < whole * 0.35) * 2 + (size < whole * 0.65) * (part > 0))
     if not len(options) or options.max() <= 0:

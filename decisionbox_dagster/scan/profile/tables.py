@@ -11,7 +11,7 @@ from decisionbox_dagster.model.schema import ColumnProfile, TableProfile
 from decisionbox_dagster.scan import words
 from decisionbox_dagster.scan.profile import relations
 from decisionbox_dagster.scan.profile.columns import TIMES, Sampled, describe, role_of
-from decisionbox_dagster.scan.reading import DAY, Reader, floats, moment
+from decisionbox_dagster.scan.reading import DAY, Reader, floats, moment, side_by_side
 from decisionbox_dagster.sql import portable
 from decisionbox_dagster.sql.portable import sql
 from decisionbox_providers.warehouse.base import Column, ColumnType, Table
@@ -81,7 +81,7 @@ def profile_table(
 
 
 def _describe_all(columns: list[Column], rows: pa.Table) -> list[Sampled]:
-    return [describe(column, rows.column(place)) for place, column in enumerate(columns)]
+    return side_by_side(lambda at: describe(columns[at], rows[at]), range(len(columns)), len(rows))
 
 
 def _may_be_key(column: Sampled) -> bool:
