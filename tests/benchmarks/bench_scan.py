@@ -93,9 +93,10 @@ def beside_subgroups(folder, scale):
     packages = ["--with", PYSUBGROUP, "--with", f"duckdb=={duckdb.__version__}"]
     script = Path(__file__).with_name("subgroups.py")
     command = [find_uv_bin(), "run", "--quiet", "--no-project", "--isolated", *packages]
-    baseline = float(subprocess.check_output([*command, "python", script, path]))
-    print(f"pysubgroup, {rows:,} rows: {baseline:.1f} s")
-    print(f"pysubgroup over discover: {baseline / run.seconds:.2f}")
+    baselines = map(float, subprocess.check_output([*command, "python", script, path]).split())
+    for columns, seconds in zip((16, 24), baselines, strict=True):
+        print(f"pysubgroup with {columns} columns as conditions: {seconds:.1f} s")
+        print(f"  over discover: {seconds / run.seconds:.2f}")
 
 
 def many_tables(folder, scale):

@@ -1,5 +1,6 @@
-"""pysubgroup's depth-2 bitset search over the courier's measures. Prints its seconds.
+"""pysubgroup's depth-2 bitset search over the courier's measures.
 
+Prints its seconds with 16 columns as conditions, and with the amounts too, as the scan has them.
 It needs NumPy 1, so it runs in an environment of its own. Loading and joining are not timed.
 """
 
@@ -30,16 +31,21 @@ def load(path):
     return data.astype(dict.fromkeys(CATEGORIES, object)).fillna(data[AMOUNTS].mean())
 
 
+def seconds_to_search(data, left_out):
+    start = time.perf_counter()
+    selectors = ps.create_selectors(data, ignore=left_out)
+    searches = [(flag, ps.BinaryTarget(flag, True), ps.StandardQF(0.5)) for flag in FLAGS]
+    searches += [(name, ps.NumericTarget(name), ps.StandardQFNumeric(0.5)) for name in AMOUNTS]
+    for name, target, quality in searches:
+        others = [each for each in selectors if each.attribute_name != name]
+        task = ps.SubgroupDiscoveryTask(data, target, others, quality, depth=2)
+        assert ps.DFS(ps.BitSetRepresentation).execute(task).results
+    return time.perf_counter() - start
+
+
 def main():
     data = load(sys.argv[1])
-    start = time.perf_counter()
-    selectors = ps.create_selectors(data, ignore=FLAGS + AMOUNTS)
-    searches = [(ps.BinaryTarget(flag, True), ps.StandardQF(0.5)) for flag in FLAGS]
-    searches += [(ps.NumericTarget(amount), ps.StandardQFNumeric(0.5)) for amount in AMOUNTS]
-    for target, quality in searches:
-        task = ps.SubgroupDiscoveryTask(data, target, selectors, quality, depth=2)
-        assert ps.DFS(ps.BitSetRepresentation).execute(task).results
-    print(time.perf_counter() - start)
+    print(seconds_to_search(data, FLAGS + AMOUNTS), seconds_to_search(data, FLAGS))
 
 
 if __name__ == "__main__":

@@ -45,6 +45,7 @@ playbook:
       - Give each of those with a high rate an owner, and one fix with a date.
       - Review the list monthly, and watch for names that stay on it.
   - id: concentration
+    once: true
     kinds: [concentration]
     title: Look after the few that bring most of {{MEASURE}}
     why: Losing a handful of them would show in the total, and averages hide them.
