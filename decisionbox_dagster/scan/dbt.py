@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from decisionbox_dagster.model.errors import UserError, first_problem, one_line
 from decisionbox_dagster.model.focus import Declared
@@ -33,7 +33,7 @@ class _Column(BaseModel):
 
 class _Test(BaseModel):
     name: str = ""
-    given: dict[str, object] = Field(default={}, alias="kwargs")
+    given: dict[str, object] = Field(default={}, validation_alias=AliasPath("kwargs"))
 
 
 class _Node(BaseModel):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from bson import CodecOptions, decode_file_iter
 from bson.raw_bson import RawBSONDocument
@@ -29,7 +29,7 @@ def collection_names(database: Database) -> list[str]:
 
 def dump(database: Database, name: str, file: IO[bytes]) -> None:
     for batch in database[name].find_raw_batches():
-        file.write(batch)
+        file.write(cast(bytes, batch))
 
 
 def check_empty(database: Database) -> None:
