@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import tempfile
 from uuid import uuid4
 
@@ -96,6 +98,19 @@ def instance(home):
 
     with open_instance(home) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def local_model():
+    """The default embedder's model, in the cache. Another process fetches it, as a test may not."""
+    fetch = (
+        "from decisionbox_dagster.settings import Settings\n"
+        "from decisionbox_providers.embedding import open_embedder\n"
+        "from decisionbox_providers.llm import Access\n"
+        "access = Access(cache_dir=Settings().decisionbox_cache)\n"
+        "open_embedder('local', '', {}, access).embed(['a'])"
+    )
+    subprocess.run([sys.executable, "-c", fetch], check=True)
 
 
 @pytest.fixture

@@ -145,6 +145,7 @@ def test_a_plugin_replaces_ask_behind_the_sign_in(api, signed_in, hooks, project
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("local_model")
 def test_with_the_real_embedder_documents_stay_in_their_project(
     api, services, store, instance, tmp_path, model_server
 ):

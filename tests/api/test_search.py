@@ -75,6 +75,7 @@ def search(api, project, query, **more):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("local_model")
 def test_the_real_embedder_finds_a_paraphrase_that_shares_no_word(api, store, project):
     discovered(store, project, *map(named, [*dict(PARAPHRASES), *OTHERS]))
     for name, paraphrase in PARAPHRASES:

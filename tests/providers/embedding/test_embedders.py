@@ -70,7 +70,7 @@ def test_each_form_defaults_to_a_model_on_offer():
 
 
 @pytest.mark.slow
-@pytest.mark.enable_socket  # It downloads the model.
+@pytest.mark.usefixtures("local_model")
 def test_the_local_model_knows_meaning():
     embedder = open_embedder("local", "", {}, Access(cache_dir=Settings().decisionbox_cache))
     question = embedder.embed(["customers who stop buying"], query=True)[0]
