@@ -33,7 +33,8 @@ def complete(claim: Claim, schema: Schema) -> Claim:
         trimmed = claim.over_time and claim.measure.is_total
         claim.until = claim.until or (str(clock.high)[:10] if trimmed else until(clock))
         claim.since = claim.since or (str(clock.low)[:10] if claim.over_time else None)
-    if layout and claim.segment and not (claim.cluster or claim.over_time or claim.analysis):
+    compares_units = not claim.measure.is_total if claim.over_time else claim.segment
+    if layout and compares_units and not (claim.cluster or claim.analysis):
         claim.cluster = _cluster(claim, reach, layout)
     claim.joins = joins_of(claim, reach)
     return claim
@@ -42,6 +43,7 @@ def complete(claim: Claim, schema: Schema) -> Claim:
 def _cluster(claim: Claim, reach: Reach, layout: Layout) -> str | None:
     fields = [layout.fields.get(".".join(reach.split(c.column))) for c in claim.segment]
     clusters = [layout.cluster_for(field) if field else layout.entity for field in fields]
+    clusters = clusters or [layout.entity]
     cluster = min(filter(None, clusters), key=lambda key: key.profile.distinct, default=None)
     grain = layout.fields.get(claim.grain or "")
     if cluster is None or cluster is grain or (grain and cluster.ref not in layout.fixed_by(grain)):

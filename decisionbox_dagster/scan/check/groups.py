@@ -7,7 +7,7 @@ from decisionbox_dagster.model.analysis import Together
 from decisionbox_dagster.model.schema import ColumnProfile
 from decisionbox_dagster.scan import charts, phrases
 from decisionbox_dagster.scan.charts import Chart
-from decisionbox_dagster.scan.check.measured import Checking, Measured, sums_in
+from decisionbox_dagster.scan.check.measured import Checking, Measured, sides_in, sums_in
 from decisionbox_dagster.scan.frame import MIN_GROUP
 from decisionbox_dagster.scan.reading import encode, floats, scalar
 from decisionbox_dagster.scan.stats.gaps import Gap, gap, interval, matters
@@ -50,17 +50,10 @@ def compare_sides(checking: Checking, table: pa.Table | None = None) -> tuple[Ga
     claim = checking.claim
     if table is None:
         table = checking.read(probes.by_cluster(claim, checking.units()))
-    sums, side = sums_in(table), floats(table["side"])
-    clusters = np.zeros(len(side), np.intp)
-    if claim.cluster:
-        clusters = np.nan_to_num(floats(table["cluster"]) + 1).astype(np.intp)
-    inside, outside = (
-        sums[side == value].regroup(clusters[side == value], probes.CLUSTER_BUCKETS + 1)
-        for value in (1, 0)
-    )
+    inside, outside = sides_in(table)
     found = gap(inside, outside, checking.binary)
     excess = (found.value - found.baseline) * float(inside.w.sum())
-    return found, excess, float(np.abs(sums.y).sum())
+    return found, excess, float(np.abs(sums_in(table).y).sum())
 
 
 def two_bars(checking: Checking, baseline: float, rest: str = "The rest") -> Chart:

@@ -13,6 +13,7 @@ from decisionbox_dagster.scan.plan.layout import Layout
 from decisionbox_dagster.scan.reading import floats, scalar
 from decisionbox_dagster.scan.stats.sums import Sums
 from decisionbox_dagster.scan.wording import label
+from decisionbox_dagster.sql.claims.probes import CLUSTER_BUCKETS
 from decisionbox_dagster.sql.claims.reach import ClaimError
 from decisionbox_dagster.sql.claims.units import Units
 from decisionbox_dagster.sql.fence import Fence, Result
@@ -104,3 +105,16 @@ def sums_in(table: pa.Table) -> Sums:
 
     pairs = (("n", "n"), ("y", "y"), ("w", "n"), ("yy", "yy"), ("yw", "y"), ("ww", "n"))
     return Sums(np.array([column(*pair) for pair in pairs]).reshape(6, -1))
+
+
+def sides_in(table: pa.Table) -> tuple[Sums, Sums]:
+    """Side 1 and side 0 of a `by_cluster` query. Group 0 holds the units in no cluster."""
+    sums, side = sums_in(table), floats(table["side"])
+    clusters = np.zeros(len(side), np.intp)
+    if "cluster" in table.column_names:
+        clusters = np.nan_to_num(floats(table["cluster"]) + 1).astype(np.intp)
+    inside, outside = (
+        sums[side == value].regroup(clusters[side == value], CLUSTER_BUCKETS + 1)
+        for value in (1, 0)
+    )
+    return inside, outside

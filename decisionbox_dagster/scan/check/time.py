@@ -3,18 +3,22 @@
 from datetime import date, timedelta
 
 import numpy as np
+from sqlglot import exp
 
+from decisionbox_dagster.model.claim import Claim
 from decisionbox_dagster.scan import charts, phrases
 from decisionbox_dagster.scan.charts import Chart, Scale
-from decisionbox_dagster.scan.check.measured import Checking, Measured, sums_in
+from decisionbox_dagster.scan.check.measured import Checking, Measured, sides_in, sums_in
 from decisionbox_dagster.scan.reading import encode, floats, ordinals, scalar
 from decisionbox_dagster.scan.stats import drivers
-from decisionbox_dagster.scan.stats.gaps import change_matters, interval
+from decisionbox_dagster.scan.stats.gaps import beyond_turnover, change_matters, interval
 from decisionbox_dagster.scan.stats.series import Series, change
 from decisionbox_dagster.scan.stats.sums import add_up, quotient
 from decisionbox_dagster.scan.wording import label, noun, segment_phrase
 from decisionbox_dagster.sql.claims import probes
+from decisionbox_dagster.sql.claims.conditions import when
 from decisionbox_dagster.sql.claims.periods import Periods, length, periods, within
+from decisionbox_dagster.sql.claims.units import Units
 from decisionbox_dagster.sql.portable import sql
 
 # In a segment, a change that shows only beside the rest must show at least this well alone.
@@ -32,6 +36,8 @@ def check_change(checking: Checking) -> Measured:
     p = found.p
     if claim.segment and p <= OWN_CHANGE:
         p = min(p, change(own, spans, claim.kind, rest).p)
+    if claim.cluster and claim.kind != "trend" and not own.volume:
+        p = max(p, _beyond_turnover(checking, spans))
     inside = own.during(spans.inside)
     exposure = float(inside.sum() if own.volume else own.sums.w[inside].sum())
     excess = (evidence.value - (evidence.baseline or 0)) * exposure
@@ -50,6 +56,23 @@ def check_change(checking: Checking) -> Measured:
         days=length(spans.inside),
         details=_drivers(checking, spans, own) if claim.breakdown else [],
         caveats=_caveats(checking, spans, own),
+    )
+
+
+def _beyond_turnover(checking: Checking, spans: Periods) -> float:
+    claim, units = checking.claim, checking.units()
+    stage = when(units.meets(claim.segment), _stage(claim, units, spans))
+    return beyond_turnover(*sides_in(checking.read(probes.by_cluster(claim, units, side=stage))))
+
+
+def _stage(claim: Claim, units: Units, spans: Periods) -> exp.Expr:
+    """1 in the window, 0 in its baseline."""
+    assert claim.window
+    time = units.column(claim.window.column)
+    return sql(
+        "CASE WHEN :a THEN 1 WHEN :b THEN 0 END",
+        a=within(time, spans.inside),
+        b=within(time, spans.baseline),
     )
 
 
@@ -134,19 +157,12 @@ def _caveats(checking: Checking, spans: Periods, own: Series) -> list[str]:
 
 def _drivers(checking: Checking, spans: Periods, own: Series) -> list[str]:
     claim, units = checking.claim, checking.units()
-    assert claim.window
     assert claim.breakdown
-    time = units.column(claim.window.column)
-    stage = sql(
-        "CASE WHEN :a THEN 1 WHEN :b THEN 0 END",
-        a=within(time, spans.inside),
-        b=within(time, spans.baseline),
-    )
     query = probes.sums_by(
         claim,
         units,
         side=probes.side(claim, units),
-        stage=stage,
+        stage=_stage(claim, units, spans),
         level=units.column(claim.breakdown),
     )
     table = checking.cite(query)

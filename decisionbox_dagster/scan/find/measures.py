@@ -168,6 +168,10 @@ def sensitivity(frame: Frame, tests: float) -> str | None:
     variance = max(float(left @ left), float(np.square(add_up(codes, size, left)[1:]).sum()))
     z = math.sqrt(2 * math.log(max(tests, 2) / 0.05)) + 0.84
     seen = z * math.sqrt(variance / (0.2 * 0.8)) / abs(float(fit.y.sum()))
+    # A group whose figure is higher also varies more.
+    higher = 1 + seen
+    wider = higher * (1 - fit.mean * higher) / (1 - fit.mean) if fit.binary else higher**2
+    seen *= math.sqrt(0.2 + 0.8 * max(wider, 1))
     floor = (MIN_RATE_FACTOR if fit.binary else MIN_MEAN_FACTOR) - 1
     return (
         f"In {frame.subject.layout.table.name}, it would have seen a fifth of the "

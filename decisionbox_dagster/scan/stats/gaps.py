@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from decisionbox_dagster.scan.stats.sums import Sums
+from decisionbox_dagster.scan.stats.sums import Sums, quotient
 
 # Below this many expected events, a rate gets an exact test.
 EXACT_BELOW = 25
@@ -129,6 +129,24 @@ def _clustered(inside: Sums, outside: Sums) -> tuple[float, float, float]:
     variance = float(np.square(pulls[0] - pulls[1]).sum() + sum(loose)) * correction
     own = float(np.square(pulls[0]).sum() + loose[0]) * correction
     return two_sided(inside.mean - outside.mean, variance, df), variance, own
+
+
+def beyond_turnover(inside: Sums, outside: Sums) -> float:
+    """The p-value of a gap between two periods, given that other clusters may fill each.
+
+    Clusters differ as they do in `outside`. One that has the same share of both adds nothing,
+    so a few lasting stores cost no power, while one user's busy afternoon proves little.
+    """
+    if min(inside.w.sum(), outside.w.sum()) <= 0:
+        return 1.0
+    known, both = outside[1:], inside + outside
+    alike = np.square(known.y - outside.mean * known.w).sum() - known.squares_about(outside.mean)
+    between = max(float(quotient(alike, np.square(known.w).sum() - known.ww.sum())), 0.0)
+    turnover = np.square(inside.w[1:] / inside.w.sum() - known.w / outside.w.sum()).sum()
+    by_unit = sum(float(side.ww.sum() / side.w.sum() ** 2) for side in (inside, outside))
+    within = both.squares_about(both.mean) / both.ww.sum()
+    variance = within * by_unit + between * max(float(turnover) - by_unit, 0.0)
+    return two_sided(inside.mean - outside.mean, variance, both.count - 2)
 
 
 def interval(value: float, error: float, binary: bool) -> tuple[float, float] | None:

@@ -37,12 +37,14 @@ def side(claim: Claim, units: Units) -> exp.Expr:
 
 
 def by_cluster(claim: Claim, units: Units, **keys: exp.Expr) -> exp.Select:
+    """The sides are the segment and the rest, unless `keys` has its own `side`."""
+    keys = {"side": side(claim, units)} | keys
     if not claim.cluster:
-        return sums_by(claim, units, side=side(claim, units), **keys)
+        return sums_by(claim, units, **keys)
     key = units.column(claim.cluster)
     bucket = portable.bucket(key, CLUSTER_BUCKETS, units.dialect)
     known = when(sql("NOT :x IS NULL", x=key), bucket)
-    return sums_by(claim, units, side=side(claim, units), cluster=known, **keys)
+    return sums_by(claim, units, cluster=known, **keys)
 
 
 def by_day(claim: Claim, units: Units) -> exp.Select:

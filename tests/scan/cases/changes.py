@@ -60,7 +60,7 @@ def spike_of_a_day(draw, planted):
 
 
 @case(
-    8000,
+    12000,
     r"Average verbruik where fabriek is “Oost” jumped .* from [123] to [789] May 2023",
     kind="spike",
     segment={"fabriek": "Oost"},

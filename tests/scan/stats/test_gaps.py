@@ -11,7 +11,7 @@ from statsmodels.stats.proportion import proportion_confint, proportions_ztest
 
 from decisionbox_dagster.scan.insights import MAX_RELIEF, step_up
 from decisionbox_dagster.scan.stats.drivers import of_average
-from decisionbox_dagster.scan.stats.gaps import gap, interval, matters
+from decisionbox_dagster.scan.stats.gaps import beyond_turnover, gap, interval, matters
 from decisionbox_dagster.scan.stats.jackknife import jackknife
 from decisionbox_dagster.scan.stats.sums import Sums
 
@@ -64,6 +64,30 @@ def test_the_clustered_error_is_the_sandwich_estimate(seed):
     # Ours counts only the smaller side's clusters as degrees of freedom.
     assert fitted.bse[1] <= found.error <= 1.01 * fitted.bse[1]
     assert fitted.pvalues[1] <= found.p <= fitted.pvalues[1] + 0.01
+
+
+def periods_of(y, who, late):
+    return [sums(y[side], who[side] + 1, who.max() + 2) for side in (late, ~late)]
+
+
+@seeds
+def test_a_few_lasting_entities_cost_a_change_no_power(seed):
+    rng = np.random.default_rng(seed)
+    who, late = np.arange(2000) % 4, np.arange(2000) >= 1200
+    y = 2 * who + 0.3 * late + rng.normal(size=2000)
+    expected = stats.ttest_ind(y[late], y[~late]).pvalue
+    assert beyond_turnover(*periods_of(y, who, late)) == pytest.approx(expected, rel=0.1)
+
+
+@seeds
+def test_one_entitys_busy_day_is_no_change(seed):
+    rng = np.random.default_rng(seed)
+    habit, who = rng.normal(size=200), rng.integers(200, size=4000)
+    late = np.arange(4000) >= 3900
+    habit[0], who[late] = 1.5, 0
+    y = habit[who] + rng.normal(size=4000)
+    assert stats.ttest_ind(y[late], y[~late]).pvalue < 1e-9
+    assert beyond_turnover(*periods_of(y, who, late)) > 0.05
 
 
 @seeds
