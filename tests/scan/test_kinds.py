@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 import vl_convert
@@ -65,6 +66,13 @@ def test_a_change_of_mix_is_told_from_a_change_of_rate():
     finding = discover(case.tables()).one(**case.traits)
     assert "no change in their mix explains it" in finding.description
     assert finding.evidence.explained_by == []
+
+
+def test_a_thin_segments_fall_is_its_own_and_no_trend_of_the_whole():
+    thin = replace(CASES["fall_in_one_segments_volume"], rows=24000)
+    (finding,) = discover(thin.tables()).tested
+    assert finding.claim.kind == "change"
+    assert "dock “Park” is down" in finding.name or "dock is “Park” is down" in finding.name
 
 
 def test_unfinished_cohorts_are_left_out():

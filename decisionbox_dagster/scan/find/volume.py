@@ -153,7 +153,7 @@ class Volumes:
         return size > 1 and bool(totals[1:].max() > totals.sum() / 2)
 
     def _accept_share(self, candidate: Change) -> bool:
-        """A segment that stood still while the rest moved."""
+        """A segment that stood still while the rest moved, or is too thin to test alone."""
         assert candidate.part
         part, search = (
             candidate.part,
@@ -179,6 +179,7 @@ class Volumes:
                 stake=(gap.value - gap.baseline) * gap.n / len(self.frame),
                 tested=(gap.p, search),
             )
+            self.left = self.left & ~part.rows
             return True
         return False
 

@@ -111,7 +111,7 @@ def fall_in_volume(draw, planted):
 
 
 @case(
-    24000,
+    48000,
     rf"Number of rides where dock is “Park” is down \d+% since {ABOUT_2_MAY}",
     kind="change",
     agg="count",
