@@ -16,6 +16,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,10 @@ from decisionbox_dagster.local.programs import install
 PASSWORD = "s3cret p@ss/wörd"
 # The servers refuse to run as root.
 USER = "nobody" if os.geteuid() == 0 else None
+# Below the range that the kernel picks from, and apart for each worker, so nothing takes one first.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+_UNUSED_PORTS = iter(range(20_000 + _WORKER, 27_000, _WORKERS))
 
 
 @dataclass(frozen=True)
@@ -113,9 +118,11 @@ def mysql():
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    for port in _UNUSED_PORTS:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise RuntimeError("This test process has used up its ports.")
 
 
 def _serve_mysql(command, folder):

@@ -42,10 +42,7 @@ class Stack:
         self.home, self.data = folder / "home", folder / "data"
         self.data.mkdir(parents=True, exist_ok=True)
         self._output = folder / "up.log"
-        ports = set()
-        while len(ports) < 3:
-            ports.add(free_port())
-        ports = dict(zip(("PORT", "DASHBOARD_PORT", "DAGSTER_PORT"), map(str, ports), strict=True))
+        ports = {name: str(free_port()) for name in ("PORT", "DASHBOARD_PORT", "DAGSTER_PORT")}
         self.api_url, self.dashboard_url, self.dagster_url = (
             f"http://127.0.0.1:{port}" for port in ports.values()
         )
