@@ -3,13 +3,14 @@
 import email
 import email.policy
 import json
-import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
 from aiosmtpd.controller import Controller
+
+from tests.servers import free_port
 
 
 @pytest.fixture
@@ -56,8 +57,7 @@ def mailbox(services):
             mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
             return "250 OK"
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     server = Controller(Handler(), "127.0.0.1", port, server_hostname="test", ready_timeout=60)
     server.start()
     settings = services.settings
